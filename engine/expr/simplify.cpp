@@ -6,6 +6,7 @@
 #include "engine/expr/connectives.h"
 #include "engine/expr/kernels.h"
 #include "engine/expr/missing_item.h"
+#include "engine/expr/value_ranges.h"
 #include "engine/functions/json/json_functions.h"
 #include "engine/functions/scalar_function.h"
 
@@ -93,8 +94,10 @@ class Simplifier {
     const std::string_view name = original->function->name;
     if (name == "TYPEOF") return original;
     if (name == "CASE") return withLiveBranches(*original, nullIs);
-    if (name == "AND" || name == "OR")
-      return combineTerms(name, simplifiedArguments(*original, nullIs), original->span);
+    if (name == "AND" || name == "OR") {
+      const ExpressionPtr combined = combineTerms(name, simplifiedArguments(*original, nullIs), original->span);
+      return nullIs == NullIs::False ? withRangesMerged(combined, session_) : combined;
+    }
     if (name == "NOT") {
       const ExpressionPtr pushed = pushNotInto(original->arguments[0]);
       if (!pushed->isCallTo("NOT")) return simplified(pushed, nullIs);

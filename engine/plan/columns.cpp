@@ -32,6 +32,8 @@ void ColumnSet::add(const Expressions& expressions) {
   for (const ExpressionPtr& expression : expressions) add(*expression);
 }
 
+bool ColumnSet::isAll() const { return std::find(members_.begin(), members_.end(), false) == members_.end(); }
+
 ColumnIndexes ColumnSet::list() const {
   ColumnIndexes columns;
   for (size_t column = 0; column < members_.size(); ++column) {

@@ -23,6 +23,7 @@ class ColumnSet {
   void add(const Expressions& expressions);
 
   bool contains(size_t column) const { return members_[column]; }
+  bool isAll() const;
   ColumnIndexes list() const;
   /// The columns from `first` on, as a set over a row of `width`.
   ColumnSet slice(size_t first, size_t width) const;

@@ -5,10 +5,12 @@
 #include "engine/connectors/option_checks.h"
 #include "engine/expr/runtime_mode.h"
 #include "engine/plan/logical/decorrelate.h"
+#include "engine/plan/logical/early_filters.h"
 #include "engine/plan/logical/optimizer.h"
 #include "engine/plan/logical/over_input.h"
-#include "engine/plan/logical/rank.h"
+#include "engine/plan/logical/rank_passes.h"
 #include "engine/plan/logical/scan.h"
+#include "engine/plan/search/search.h"
 #include "engine/plan/stream/job_builder.h"
 #include "engine/plan/stream/mini_batch.h"
 #include "engine/plan/stream/scan.h"
@@ -26,7 +28,7 @@ void addUnreadSources(const LogicalNode& node, JobBuilder& builder) {
   if (std::ranges::any_of(builder.job.sources, isTable) ||
       std::ranges::any_of(builder.job.lookupTables, isTable))
     return;
-  StreamScan(*scan, builder.job.warnings).addTo(builder);
+  StreamScan(*scan, ColumnSet::all(scan->columns.size()), builder.job.warnings).addTo(builder);
 }
 
 void refuseUnsimulatedOptions(Job& job, bool onlyWarns) {
@@ -84,10 +86,17 @@ Job planStatements(const Script& script, const std::vector<BoundStatement>& stat
 LogicalPtr optimize(const BoundStatement& statement, const PlanOptions& options) {
   requireDecorrelatable(*statement.plan);
   const Session& session = *statement.session;
-  LogicalPtr plan = isBatch(session) ? rewrite(statement.plan, session)
-                                     : withRanks(rewrite(withOverInputsSettled(statement.plan), session));
-  if (options.keepAllColumns) return plan;
-  return rewrite(pruneWithin(plan), session);
+  const bool narrows = !options.keepAllColumns;
+  // The passes are Flink's, in its order: what one of them can do depends on what came before.
+  LogicalPtr plan = withEarlyFilters(statement.plan, session);
+  if (!isBatch(session)) plan = withOverInputsSettled(plan);
+  plan = rewrite(withProjectionsMerged(plan, session), session);
+  if (narrows) plan = withProjectionsPushed(plan);
+  plan = withSetDifferencesWrittenOut(plan, session);
+  if (narrows) plan = cheapestPlan(plan, session);
+  if (!isBatch(session)) plan = withRanks(plan);
+  if (narrows) plan = withRanksNarrowed(plan);
+  return tidied(plan, session);
 }
 
 Job planJob(const Script& script, const PlanOptions& options) {

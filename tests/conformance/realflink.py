@@ -16,7 +16,7 @@ BRIDGE = ROOT / "replay" / "flink" / "java"
 TOKEN = re.compile(r"'(?:[^']|'')*'|`[^`]*`|--[^\n]*|/\*(?!\+).*?\*/|;|.", re.DOTALL)
 SET_OPENING = re.compile(r"(?i)^\s*(EXECUTE\s+STATEMENT\s+SET\s+BEGIN|BEGIN\s+STATEMENT\s+SET)")
 SEPARATOR = re.compile(r"\s*:?\s*")
-PATIENCE_SECONDS = 90  # Flink's planner loops for ever on some queries.
+START_SECONDS = 90
 
 Json = dict[str, Any]
 
@@ -24,7 +24,10 @@ Json = dict[str, Any]
 class Flink:
     """One warm JVM. Use it in a `with`, or call `close`."""
 
-    def __init__(self) -> None:
+    def __init__(self, patience_seconds: int = START_SECONDS) -> None:
+        """Flink's planner loops for ever on some queries, so each answer after the first has a time limit."""
+        self._patience_seconds = patience_seconds
+        self._next_wait_seconds = START_SECONDS
         self._classes = tempfile.TemporaryDirectory()
         jars = compile_java(sorted(BRIDGE.rglob("*.java")), Path(self._classes.name))
         self._jvm = subprocess.Popen(
@@ -38,9 +41,10 @@ class Flink:
         """Takes what `request_for` gives. The answer has `output`, and perhaps `late`, `plan`, `error`, `message`."""
         assert self._jvm.stdin and self._jvm.stdout
         print(json.dumps(request), file=self._jvm.stdin, flush=True)
-        if not select.select([self._jvm.stdout], [], [], PATIENCE_SECONDS)[0]:
+        if not select.select([self._jvm.stdout], [], [], self._next_wait_seconds)[0]:
             self._jvm.kill()
-            raise TimeoutError(f"Flink gave no answer in {PATIENCE_SECONDS} s")
+            raise TimeoutError(f"Flink gave no answer in {self._next_wait_seconds} s")
+        self._next_wait_seconds = self._patience_seconds
         if not (line := self._jvm.stdout.readline()):
             raise ChildProcessError(f"Flink's JVM stopped with status {self._jvm.wait()}")
         answer: Json = json.loads(line)

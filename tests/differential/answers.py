@@ -12,6 +12,7 @@ from realflink import FLINK_VERSION, Flink, Json
 
 # Each job leaves generated classes behind, which slow a JVM down.
 JOBS_PER_JVM = 2500
+PATIENCE_SECONDS = 15  # A generated query takes about one.
 
 
 class Answers:
@@ -44,7 +45,7 @@ class Answers:
         self._jobs += 1
         if self._jobs % JOBS_PER_JVM == 0:
             self.close()
-        self._flink = self._flink or Flink()
+        self._flink = self._flink or Flink(PATIENCE_SECONDS)
         try:
             answer = self._flink.run(request)
         except TimeoutError as error:

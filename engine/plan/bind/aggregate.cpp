@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
-#include "engine/expr/simplify.h"
 #include "engine/functions/user_function.h"
 #include "engine/plan/bind/hints.h"
 #include "engine/plan/bind/nested_fields.h"
-#include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/call_collector.h"
+#include "engine/plan/logical/optimizer.h"
+#include "engine/plan/logical/scan.h"
 
 namespace weir {
 namespace {
@@ -20,60 +20,15 @@ bool isAggregateCall(const ast::Expr& expression, const Session& session) {
          findAnyAggregate(call->name, session) != nullptr;
 }
 
-/// Collects an aggregate's calls, without repeats, and computes their arguments before it.
-class CallCollector {
- public:
-  /// Each of the `written` calls is first expanded `rounds` times over.
-  CallCollector(ColumnAppender keys, size_t firstColumn, const AggregateCalls& written, int rounds,
-                const Session& session)
-      : inputs(std::move(keys)), firstColumn_(firstColumn), session_(&session) {
-    for (const AggregateCall& call : written) results.push_back(add(call, rounds));
-  }
-
-  ColumnAppender inputs;
-  AggregateCalls calls;
-  /// The value of each written call, over the aggregate's columns.
-  Expressions results;
-
- private:
-  ExpressionPtr add(AggregateCall call, int rounds) {
-    const auto addPart = [&](AggregateCall part) { return add(std::move(part), rounds - 1); };
-    if (ExpressionPtr expanded = rounds > 0 ? expandAggregate(call, addPart, *session_) : nullptr)
-      return expanded;
-    for (ExpressionPtr& argument : call.arguments)
-      argument = asColumnOrLiteral(simplify(argument, *session_));
-    if (call.filter) call.filter = makeColumn(inputs.add(call.filter), call.filter->type, call.filter->span);
-
-    std::vector<size_t>& alike = positions_[toSql(call, {})];
-    const auto known =
-        std::ranges::find_if(alike, [&](size_t other) { return calls[other].type == call.type; });
-    if (known != alike.end()) return makeColumn(firstColumn_ + *known, call.type, call.span);
-    ExpressionPtr result = makeColumn(firstColumn_ + alike.emplace_back(calls.size()), call.type, call.span);
-    calls.push_back(std::move(call));
-    return result;
-  }
-
-  ExpressionPtr asColumnOrLiteral(const ExpressionPtr& value) {
-    return value->isLiteral() ? value : makeColumn(inputs.add(value), value->type, value->span);
-  }
-
-  std::map<std::string, std::vector<size_t>> positions_;  // In `calls`, by text.
-  size_t firstColumn_;
-  const Session* session_;
-};
-
-/// Flink expands all of an aggregate's calls or none, and keeps the plan with the fewest. So an AVG beside a
-/// STDDEV, or beside the SUM and the COUNT of its argument, is summed in its own type and can wrap round.
-CallCollector cheapestCalls(const ColumnAppender& keys, size_t firstColumn, const AggregateCalls& written,
-                            const Session& session) {
-  constexpr int kMostRounds = 2;  // From AVG to SUM, and from SUM to $SUM0.
-  int rounds = std::ranges::any_of(written, mustBeExpanded) ? 1 : 0;
-  CallCollector cheapest(keys, firstColumn, written, rounds, session);
-  while (written.size() > 1 && ++rounds <= kMostRounds) {
-    CallCollector other(keys, firstColumn, written, rounds, session);
-    if (other.calls.size() < cheapest.calls.size()) cheapest = std::move(other);
-  }
-  return cheapest;
+/// An aggregate that reads no column, as COUNT(*), loses the projection below it, where any other has that
+/// narrowed. The columns that come back can show only in a table with a key or after another operator.
+LogicalPtr rowsToCount(const LogicalPtr& input) {
+  const LogicalPtr source = underProjections(input).source;
+  const auto hasState = [](const LogicalNode& node) {
+    if (const auto* scan = node.as<LogicalScan>()) return !scan->primaryKey.empty();
+    return node.as<LogicalCalc>() == nullptr && node.as<LogicalWatermark>() == nullptr;
+  };
+  return findNode(*source, hasState) != nullptr ? source : selectColumns(input, {});
 }
 
 }  // namespace
@@ -110,12 +65,17 @@ GroupedBinder::GroupedBinder(ExpressionBinder& from, const ast::Select& select,
   if (grouping_.window)
     aggregation.legacyWindow = {grouping_.window->spec, inputs.add(grouping_.window->time)};
   const size_t firstResult = LogicalAggregate(inputs.finish(), aggregation, span).firstResultColumn();
-  CallCollector collector = cheapestCalls(inputs, firstResult, calls, session());
-  for (size_t i = 0; i < calls.size(); ++i) results_[aggregates[i]] = collector.results[i];
+  CallCollector collector(inputs, firstResult, session());
+  // Flink expands all of an aggregate's calls or none. So an AVG beside a STDDEV is summed in its own type.
+  const bool expands = std::ranges::any_of(calls, mustBeExpanded);
+  for (size_t i = 0; i < calls.size(); ++i)
+    results_[aggregates[i]] = expands ? collector.addExpanded(calls[i]) : collector.add(calls[i]);
   aggregation.calls = std::move(collector.calls);
 
   if (!select.groupBy.empty()) span = select.groupBy.front().span.through(select.groupBy.back().span);
   plan = std::make_shared<LogicalAggregate>(collector.inputs.finish(), std::move(aggregation), span);
+  if (plan->as<LogicalAggregate>()->columnsRead().list().empty())
+    plan = plan->withInputs({rowsToCount(plan->input())});
 }
 
 ExpressionPtr GroupedBinder::outputColumn(size_t column, Span span) const {

@@ -32,6 +32,8 @@ struct QueryContext {
   ExpressionBinder* outer = nullptr;
   /// Of the SELECT whose clauses are being bound.
   std::span<const ast::Hint> hints;
+  /// False within a subquery that does not itself become a semi or an anti join: Flink looks no further.
+  bool makesSemiJoins = true;
 };
 
 /// A table in FROM, or all of them.

@@ -90,8 +90,8 @@ LogicalPtr bindSetOperation(const ast::SetOperation& operation, Span span, const
   }
   operands = withCommonTypes(operands, span);
   if (operation.kind != ast::SetOperation::Kind::Union) {
-    const auto combine = operation.kind == ast::SetOperation::Kind::Intersect ? intersect : except;
-    return combine(operands[0], operands[1], operation.all, context.session(), span);
+    const SetDifference difference{operation.kind == ast::SetOperation::Kind::Intersect, operation.all};
+    return std::make_shared<LogicalSetDifference>(std::move(operands), difference, span);
   }
   const LogicalPtr all = std::make_shared<LogicalUnion>(std::move(operands), span);
   return operation.all ? all : distinct(all, span);

@@ -40,9 +40,10 @@ bool hasSubqueryTest(const ast::Expr& expression) {
                              [](const ast::Expr* child) { return hasSubqueryTest(*child); });
 }
 
-LogicalPtr bindNestedQuery(const ast::Query& query, ExpressionBinder& binder) {
+LogicalPtr bindNestedQuery(const ast::Query& query, ExpressionBinder& binder, bool forSemiJoin) {
   QueryContext context = binder.context;
   context.outer = &binder;
+  context.makesSemiJoins = forSemiJoin;
   LogicalPtr plan = bindQuery(query, context);
   const LogicalNode* match =
       findNode(*plan, [](const LogicalNode& node) { return node.as<LogicalMatch>() != nullptr; });
@@ -62,10 +63,10 @@ Expressions bindOperands(const ast::Expr& operand, ExpressionBinder& binder) {
   return operands;
 }
 
-SubqueryTest bindTest(const ast::Subquery& written, Span span, ExpressionBinder& binder) {
+SubqueryTest bindTest(const ast::Subquery& written, Span span, ExpressionBinder& binder, bool forSemiJoin) {
   Subquery subquery{.comparison = written.comparison, .span = span};
   if (written.operand) subquery.operands = bindOperands(*written.operand, binder);
-  subquery.plan = bindNestedQuery(*written.query, binder);
+  subquery.plan = bindNestedQuery(*written.query, binder, forSemiJoin);
   const size_t wanted = std::max<size_t>(subquery.operands.size(), 1);
   if (written.kind != Written::Exists && subquery.plan->columns.size() != wanted) {
     throwInvalid(written.query->span, fmt::format("this subquery has {} columns, where there is room for {}",
@@ -103,7 +104,7 @@ ExpressionPtr valueOf(const SubqueryTest& test, bool mustHold, ExpressionBinder&
 }
 
 /// Flink reads `(SELECT COUNT(*) ...) > 0` as EXISTS.
-std::optional<SubqueryTest> bindCountTest(const ast::Expr& condition, ExpressionBinder& binder) {
+std::optional<SubqueryTest> bindCountTest(const ast::Expr& condition, ExpressionBinder& binder, bool forSemiJoin) {
   struct Form {
     std::string_view sign;
     size_t subqueryAt;
@@ -118,63 +119,76 @@ std::optional<SubqueryTest> bindCountTest(const ast::Expr& condition, Expression
     if (written == nullptr || written->kind != Written::Scalar || literal == nullptr ||
         literal->text != number)
       continue;
-    if (const LogicalPtr rows = rowsCountedBy(bindNestedQuery(*written->query, binder))) {
+    if (const LogicalPtr rows = rowsCountedBy(bindNestedQuery(*written->query, binder, forSemiJoin))) {
       return SubqueryTest{{.kind = Subquery::Kind::Exists, .plan = rows, .span = condition.span}};
     }
   }
   return std::nullopt;
 }
 
-/// Sorts the conjuncts of a condition into [NOT] IN and [NOT] EXISTS, which it binds, and the others.
-void splitCondition(const ast::Expr& condition, ExpressionBinder& binder, std::vector<SubqueryTest>& tests,
-                    std::vector<const ast::Expr*>& others) {
-  if (const ast::Call* all = asCallTo(condition, "AND")) {
-    for (const ast::ExprPtr& part : all->arguments) splitCondition(*part, binder, tests, others);
-    return;
+/// The conjuncts of a condition: [NOT] IN and [NOT] EXISTS, which are bound, and the others.
+struct Conjuncts {
+  Conjuncts(const ast::Expr& condition, ExpressionBinder& binder, bool forSemiJoin) {
+    add(condition, binder, forSemiJoin);
+    if (tests.empty()) others = {&condition};
   }
-  const ast::Expr* core = &condition;
-  bool negated = false;
-  for (; const ast::Call* negation = asCallTo(*core, "NOT"); negated = !negated)
-    core = negation->arguments[0].get();
-  const auto* written = std::get_if<ast::Subquery>(&core->node);
-  if (written != nullptr && (written->kind == Written::Exists || isMembership(*written))) {
-    tests.push_back(bindTest(*written, core->span, binder));
-    tests.back().negated ^= negated;
-  } else if (std::optional<SubqueryTest> count = bindCountTest(condition, binder)) {
-    tests.push_back(std::move(*count));
-  } else {
-    others.push_back(&condition);
+
+  void add(const ast::Expr& condition, ExpressionBinder& binder, bool forSemiJoin) {
+    if (const ast::Call* all = asCallTo(condition, "AND")) {
+      for (const ast::ExprPtr& part : all->arguments) add(*part, binder, forSemiJoin);
+      return;
+    }
+    const ast::Expr* core = &condition;
+    bool negated = false;
+    for (; const ast::Call* negation = asCallTo(*core, "NOT"); negated = !negated)
+      core = negation->arguments[0].get();
+    const auto* written = std::get_if<ast::Subquery>(&core->node);
+    if (written != nullptr && (written->kind == Written::Exists || isMembership(*written))) {
+      tests.push_back(bindTest(*written, core->span, binder, forSemiJoin));
+      tests.back().negated ^= negated;
+    } else if (std::optional<SubqueryTest> count = bindCountTest(condition, binder, forSemiJoin)) {
+      tests.push_back(std::move(*count));
+    } else {
+      others.push_back(&condition);
+    }
   }
+
+  void filterByOthers(ExpressionBinder& binder, Expressions conditions = {}) const {
+    for (const ast::Expr* other : others)
+      std::ranges::copy(conjunctsOf(binder.bindCondition(*other)), std::back_inserter(conditions));
+    binder.plan = filter(binder.plan, std::move(conditions));
+  }
+
+  std::vector<SubqueryTest> tests;
+  std::vector<const ast::Expr*> others;
+};
+
+/// Flink makes semi and anti joins of all the tests in a condition, or of none.
+bool applyWithSemiJoins(const ast::Expr& condition, ExpressionBinder& binder) {
+  const LogicalPtr before = binder.plan;
+  const Conjuncts conjuncts(condition, binder, true);
+  const auto hasTest = [](const ast::Expr* other) { return hasSubqueryTest(*other); };
+  LogicalPtr filtered = std::ranges::any_of(conjuncts.others, hasTest) ? nullptr : binder.plan;
+  for (const SubqueryTest& test : conjuncts.tests) {
+    if (filtered) filtered = filterBySubquery(filtered, test.subquery, test.negated, binder.session());
+  }
+  binder.plan = filtered ? filtered : before;
+  if (filtered) conjuncts.filterByOthers(binder);
+  return filtered != nullptr;
 }
 
 }  // namespace
 
 ExpressionPtr bindSubquery(const ast::Subquery& subquery, Span span, ExpressionBinder& binder) {
-  return valueOf(bindTest(subquery, span, binder), false, binder);
+  return valueOf(bindTest(subquery, span, binder, false), false, binder);
 }
 
 void applyCondition(const ast::Expr& condition, ExpressionBinder& binder) {
-  std::vector<SubqueryTest> tests;
-  std::vector<const ast::Expr*> others;
-  splitCondition(condition, binder, tests, others);
-  if (tests.empty()) others = {&condition};
-
-  // Flink makes semi and anti joins of all the tests in a condition, or of none.
-  const bool hasNestedTest =
-      std::ranges::any_of(others, [](const ast::Expr* other) { return hasSubqueryTest(*other); });
-  LogicalPtr filtered = hasNestedTest ? nullptr : binder.plan;
-  for (const SubqueryTest& test : tests) {
-    if (filtered) filtered = filterBySubquery(filtered, test.subquery, test.negated, binder.session());
-  }
+  if (binder.context.makesSemiJoins && applyWithSemiJoins(condition, binder)) return;
+  const Conjuncts conjuncts(condition, binder, false);
   Expressions conditions;
-  if (filtered) {
-    binder.plan = filtered;
-  } else {
-    for (const SubqueryTest& test : tests) conditions.push_back(valueOf(test, true, binder));
-  }
-  for (const ast::Expr* other : others)
-    std::ranges::copy(conjunctsOf(binder.bindCondition(*other)), std::back_inserter(conditions));
-  binder.plan = filter(binder.plan, std::move(conditions));
+  for (const SubqueryTest& test : conjuncts.tests) conditions.push_back(valueOf(test, true, binder));
+  conjuncts.filterByOthers(binder, std::move(conditions));
 }
 
 }  // namespace weir

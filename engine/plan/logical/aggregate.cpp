@@ -5,30 +5,10 @@
 #include <algorithm>
 
 #include "engine/base/text.h"
-#include "engine/expr/coercion.h"
-#include "engine/expr/runtime_mode.h"
-#include "engine/plan/logical/aggregate_over_join.h"
 #include "engine/plan/logical/calc.h"
-#include "engine/plan/logical/optimizer.h"
-#include "engine/plan/logical/scan.h"
 #include "engine/plan/logical/values.h"
 
 namespace weir {
-namespace {
-
-/// What a COUNT(*) of all rows reads. It needs no column, so Flink removes the projection under it instead of
-/// narrowing that. Null where this cannot show.
-LogicalPtr countedRows(const LogicalPtr& input) {
-  const auto* calc = input->as<LogicalCalc>();
-  const LogicalPtr& source = calc == nullptr ? input : calc->input();
-  if (source->as<LogicalScan>() != nullptr && source->uniqueKeys.empty()) return nullptr;
-  if (calc == nullptr) return pruneWithin(input);
-  const ColumnSet read = calc->columnsRead();
-  if (calc->conditions.empty()) return source->pruned(read).node;
-  return filter(prune(source, read), read.narrow(calc->conditions));
-}
-
-}  // namespace
 
 LogicalAggregate::LogicalAggregate(LogicalPtr source, Aggregation aggregation, Span span)
     : LogicalNode({std::move(source)}, span), Aggregation(std::move(aggregation)) {
@@ -43,8 +23,6 @@ LogicalAggregate::LogicalAggregate(LogicalPtr source, Aggregation aggregation, S
   if (legacyWindow) {
     for (Column& column : legacyWindowColumns(input()->columns[legacyWindow->timeColumn]))
       columns.push_back(std::move(column));
-  } else if (sets.empty()) {
-    uniqueKeys = {columnRange(0, keys.size())};
   }
   for (const AggregateCall& call : calls) columns.push_back({toSql(call, input()->columns), call.type});
   constants.resize(columns.size());
@@ -83,47 +61,9 @@ LogicalPtr LogicalAggregate::withoutConstantKeys() const {
                  namesOf(columns));
 }
 
-/// The mean of a key is the key, and Flink then knows that it never changes.
-LogicalPtr LogicalAggregate::withoutMeansOfKeys() const {
-  Aggregation smaller = *this;
-  smaller.calls.clear();
-  Expressions values = referencesTo(columns, columnRange(0, firstResultColumn()));
-  for (const AggregateCall& call : calls) {
-    const bool isMeanOfColumn = call.name() == "AVG" && !call.filter && call.arguments[0]->isColumn();
-    const auto key = static_cast<size_t>(
-        (isMeanOfColumn ? std::ranges::find(keys, call.arguments[0]->column) : keys.end()) - keys.begin());
-    values.push_back(key < keys.size() ? makeCast(values[key], call.type)
-                                       : makeColumn(firstResultColumn() + smaller.calls.size(), call.type));
-    if (key == keys.size()) smaller.calls.push_back(call);
-  }
-  if (smaller.calls.size() == calls.size()) return nullptr;
-  return project(std::make_shared<LogicalAggregate>(input(), std::move(smaller), span), values,
-                 namesOf(columns));
-}
-
-/// Where each group has one row, Flink drops an aggregate that would only copy it.
-LogicalPtr LogicalAggregate::asProjection() const {
-  const auto isWithinKeys = [&](const ColumnIndexes& key) { return containsColumns(keys, key); };
-  if (keys.empty() || legacyWindow || ignoresInputKeys ||
-      std::ranges::none_of(input()->uniqueKeys, isWithinKeys))
-    return nullptr;
-  if (hasKeyBehindWatermark(*input())) return nullptr;
-  Expressions values = referencesTo(input()->columns, keys);
-  for (const AggregateCall& call : calls) {
-    const bool copies = call.name() == "SUM" || call.name() == "MIN" || call.name() == "MAX";
-    if (call.filter || !copies) return nullptr;
-    values.push_back(makeCast(call.arguments[0], call.type));
-  }
-  return project(input(), std::move(values), namesOf(columns), span);
-}
-
-LogicalPtr LogicalAggregate::rewritten(const Session& session) const {
+LogicalPtr LogicalAggregate::rewritten(const Session& /*session*/) const {
   if (isEmptyRelation(*input()) && (!keys.empty() || legacyWindow)) return emptyRelation(columns, span);
-  if (LogicalPtr moved = isBatch(session) ? nullptr : rewrittenOverJoin(*this)) return moved;
-  if (!sets.empty()) return nullptr;
-  if (LogicalPtr smaller = withoutConstantKeys()) return smaller;
-  if (LogicalPtr smaller = legacyWindow ? nullptr : withoutMeansOfKeys()) return smaller;
-  return asProjection();
+  return sets.empty() ? withoutConstantKeys() : nullptr;
 }
 
 LogicalPtr LogicalAggregate::absorbing(Expressions& conditions, const Session& /*session*/) const {
@@ -139,34 +79,31 @@ LogicalPtr LogicalAggregate::absorbing(Expressions& conditions, const Session& /
   return below.empty() ? nullptr : withInputs({filter(input(), std::move(below))});
 }
 
-Pruned LogicalAggregate::pruned(const ColumnSet& needed) const {
-  ColumnSet kept = needed;
-  kept.add(columnRange(0, firstResultColumn()));
-  if (kept.list().empty() && !calls.empty()) kept.add(size_t{0});
-  Aggregation smaller = *this;
-  smaller.calls.clear();
-  for (size_t i = 0; i < calls.size(); ++i) {
-    if (kept.contains(firstResultColumn() + i)) smaller.calls.push_back(calls[i]);
-  }
+ColumnSet LogicalAggregate::columnsRead() const {
   ColumnSet read = ColumnSet::none(input()->columns.size());
   read.add(keys);
-  addColumnsOf(calls, read);  // Flink drops the calls last, when their arguments are already there.
-  if (legacyWindow) {
-    read.add(legacyWindow->timeColumn);
-    smaller.legacyWindow->timeColumn = read.narrow(legacyWindow->timeColumn);
-  }
-  smaller.keys = read.narrow(keys);
-  smaller.calls = narrow(std::move(smaller.calls), read);
-  const LogicalPtr counted = read.list().empty() ? countedRows(input()) : nullptr;
-  return {
-      std::make_shared<LogicalAggregate>(counted ? counted : prune(input(), read), std::move(smaller), span),
-      kept};
+  addColumnsOf(calls, read);
+  if (legacyWindow) read.add(legacyWindow->timeColumn);
+  return read;
 }
 
-bool hasKeyBehindWatermark(const LogicalNode& node) {
-  if (const auto* scan = node.as<LogicalScan>()) return scan->table->watermark.has_value();
-  return node.as<LogicalAggregate>() == nullptr && !node.inputs.empty() &&
-         hasKeyBehindWatermark(*node.input());
+Aggregation LogicalAggregate::reading(const Expressions& values) const {
+  Aggregation moved = *this;
+  for (size_t& key : moved.keys) key = values[key]->column;
+  if (legacyWindow) moved.legacyWindow->timeColumn = values[legacyWindow->timeColumn]->column;
+  moved.calls = substitute(calls, values);
+  return moved;
+}
+
+LogicalPtr LogicalAggregate::withOwnInput() const {
+  // Flink's projection has the keys first, as they are written.
+  ColumnIndexes order = keys;
+  for (const size_t column : columnsRead().list()) {
+    if (!containsColumn(keys, column)) order.push_back(column);
+  }
+  Expressions values(input()->columns.size());
+  for (size_t i = 0; i < order.size(); ++i) values[order[i]] = makeColumn(i, input()->columns[order[i]].type);
+  return std::make_shared<LogicalAggregate>(selectColumns(input(), order), reading(values), span);
 }
 
 LogicalPtr distinct(const LogicalPtr& input, Span span) {

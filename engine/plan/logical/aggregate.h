@@ -11,6 +11,8 @@ struct Aggregation {
   ColumnIndexes keys;
   /// With several grouping sets, the keys that each has, as positions in `keys`. Otherwise empty.
   std::vector<ColumnIndexes> sets;
+  /// Tests of the keys, by position, that each row must pass in each set before it is aggregated.
+  Expressions setConditions;
   std::optional<Windowing> legacyWindow;
   std::vector<AggregateCall> calls;
   /// From a STATE_TTL hint.
@@ -28,20 +30,20 @@ class LogicalAggregate final : public LogicalNode, public Aggregation {
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
   LogicalPtr rewritten(const Session& session) const override;
   LogicalPtr absorbing(Expressions& conditions, const Session& session) const override;
-  Pruned pruned(const ColumnSet& needed) const override;
 
   size_t firstResultColumn() const { return columns.size() - calls.size(); }
   /// Positions in `keys`.
   ColumnIndexes keysInEverySet() const;
+  /// The input columns that it reads.
+  ColumnSet columnsRead() const;
+  /// The same over a row in which input column n is `values[n]`. Each that it reads must be a column.
+  Aggregation reading(const Expressions& values) const;
+  /// Over an input that has just the columns that it reads.
+  LogicalPtr withOwnInput() const;
 
  private:
   LogicalPtr withoutConstantKeys() const;
-  LogicalPtr withoutMeansOfKeys() const;
-  LogicalPtr asProjection() const;
 };
-
-/// Whether a table's watermark stands between its key and the node. Flink's rules do not look through one.
-bool hasKeyBehindWatermark(const LogicalNode& node);
 
 /// SELECT DISTINCT *.
 LogicalPtr distinct(const LogicalPtr& input, Span span);

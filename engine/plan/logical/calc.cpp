@@ -6,7 +6,6 @@
 
 #include "engine/expr/simplify.h"
 #include "engine/functions/scalar_function.h"
-#include "engine/plan/logical/optimizer.h"
 #include "engine/plan/logical/values.h"
 #include "engine/plan/time_attributes.h"
 
@@ -46,22 +45,41 @@ void noteEquality(const Expression& condition, const Schema& input, Expressions&
   if (sameRepresentation) known[column.column] = makeLiteral(literal.literal, column.type, literal.span);
 }
 
+/// A constant keeps the type of what it was computed from. Flink writes one that may be NULL as a CAST, and
+/// its rules do not know such a column for a constant.
+ExpressionPtr typedLike(const ExpressionPtr& value, const Expression& original) {
+  if (!value->isLiteral() || value->type.nullable || !original.type.nullable) return value;
+  auto literal = std::make_shared<Expression>(*value);
+  literal->type.nullable = true;
+  return literal;
+}
+
+bool isPlainConstant(const Expression& value) {
+  return value.isLiteral() && (!value.type.nullable || value.literal.isNull());
+}
+
 }  // namespace
 
 LogicalCalc::LogicalCalc(LogicalPtr source, Expressions conditions, Expressions projections,
-                         const std::vector<std::string>& names, Span span)
+                         const std::vector<std::string>& names, Span span, bool isBareFilter)
     : LogicalNode({std::move(source)}, span),
       conditions(std::move(conditions)),
-      projections(std::move(projections)) {
+      projections(std::move(projections)),
+      isBareFilter(isBareFilter) {
   columns = projectedSchema(this->projections, names, input()->columns);
-  uniqueKeys = projectKeys(input()->uniqueKeys, this->projections);
   for (const ExpressionPtr& value : this->projections)
-    constants.push_back(value->isLiteral() ? value : nullptr);
+    constants.push_back(isPlainConstant(*value) ? value : nullptr);
+  if (isBareFilter) constants = knownInputs();
 }
 
 LogicalPtr LogicalCalc::with(LogicalPtr source, Expressions newConditions, Expressions newProjections) const {
+  const bool staysBare = isBareFilter && source->columns.size() == newProjections.size();
   return std::make_shared<LogicalCalc>(std::move(source), std::move(newConditions), std::move(newProjections),
-                                       namesOf(columns), span);
+                                       namesOf(columns), span, staysBare);
+}
+
+LogicalPtr LogicalCalc::over(const Pruned& source) const {
+  return with(source.node, source.kept.narrow(conditions), source.kept.narrow(projections));
 }
 
 LogicalPtr LogicalCalc::withInputs(LogicalNodes newInputs) const {
@@ -75,7 +93,9 @@ Expressions LogicalCalc::knownInputs() const {
   return known;
 }
 
-LogicalPtr LogicalCalc::mergedWith(const LogicalCalc& lower) const {
+LogicalPtr LogicalCalc::mergedWithInput() const {
+  if (input()->as<LogicalCalc>() == nullptr) return nullptr;
+  const LogicalCalc& lower = *input()->as<LogicalCalc>();
   // Inlining can double an expression at each of a stack of views.
   constexpr size_t kMostInlinedParts = 1000;
   std::vector<size_t> reads(lower.projections.size());
@@ -90,7 +110,7 @@ LogicalPtr LogicalCalc::mergedWith(const LogicalCalc& lower) const {
   for (const ExpressionPtr& condition : conditions) both.push_back(substitute(condition, lower.projections));
   return std::make_shared<LogicalCalc>(lower.input(), std::move(both),
                                        substitute(projections, lower.projections), namesOf(columns),
-                                       span.file != nullptr ? span : lower.span);
+                                       span.file != nullptr ? span : lower.span, isBareFilter && lower.isBareFilter);
 }
 
 LogicalPtr LogicalCalc::simplified(const Session& session) const {
@@ -102,52 +122,61 @@ LogicalPtr LogicalCalc::simplified(const Session& session) const {
         conditions.size() == 1 ? conditions[0] : makeCall("AND", conditions, session, span);
     newConditions = conjunctsOf(simplifyCondition(substitute(all, below), session));
   }
-  Expressions newProjections = substitute(projections, knownInputs());
-  for (ExpressionPtr& projection : newProjections) projection = simplify(projection, session);
+  Expressions newProjections = isBareFilter ? projections : substitute(projections, knownInputs());
+  for (size_t i = 0; i < projections.size(); ++i)
+    newProjections[i] = typedLike(simplify(newProjections[i], session), *projections[i]);
   if (sameExpressions(newConditions, conditions) && sameExpressions(newProjections, projections))
     return nullptr;
   return with(input(), std::move(newConditions), std::move(newProjections));
 }
 
-bool LogicalCalc::changesNothing() const {
+bool LogicalCalc::onlyRenames() const {
   if (!conditions.empty() || projections.size() != input()->columns.size()) return false;
   for (size_t column = 0; column < projections.size(); ++column) {
-    const Expression& value = *projections[column];
-    if (!value.isColumn() || value.column != column ||
-        columns[column].name != input()->columns[column].name) {
-      return false;
-    }
+    if (!projections[column]->isColumn() || projections[column]->column != column) return false;
   }
   return true;
 }
 
+bool LogicalCalc::changesNothing() const {
+  return onlyRenames() && std::ranges::equal(columns, input()->columns, {}, &Column::name, &Column::name);
+}
+
 LogicalPtr LogicalCalc::rewritten(const Session& session) const {
-  if (const auto* lower = input()->as<LogicalCalc>()) {
-    if (LogicalPtr merged = mergedWith(*lower)) return merged;
-  }
+  if (LogicalPtr merged = mergedWithInput()) return merged;
   if (LogicalPtr simpler = simplified(session)) return simpler;
   if (isEmptyRelation(*input()) || std::ranges::any_of(conditions, &Expression::isLiteral)) {
     return emptyRelation(columns, span);
   }
+  if (LogicalPtr pushed = withConditionsPushed(session)) return pushed;
+  return isBareFilter && changesNothing() ? input() : nullptr;
+}
+
+LogicalPtr LogicalCalc::withConditionsPushed(const Session& session) const {
   Expressions movable, staying;
   for (const ExpressionPtr& condition : conditions)
     (isDeterministic(*condition) ? movable : staying).push_back(condition);
-  if (LogicalPtr filtered = movable.empty() ? nullptr : input()->absorbing(movable, session)) {
-    movable.insert(movable.end(), staying.begin(), staying.end());
-    return with(std::move(filtered), std::move(movable), projections);
-  }
-  return changesNothing() ? input() : nullptr;
+  LogicalPtr filtered = movable.empty() ? nullptr : input()->absorbing(movable, session);
+  if (!filtered) return nullptr;
+  movable.insert(movable.end(), staying.begin(), staying.end());
+  return with(std::move(filtered), std::move(movable), projections);
 }
 
-Pruned LogicalCalc::pruned(const ColumnSet& needed) const {
+LogicalPtr LogicalCalc::withProjectionsPushed() const {
+  if (onlyRenames()) return nullptr;
+  if (LogicalPtr distributed = conditions.empty() ? input()->projectingEachInput(*this) : nullptr)
+    return distributed;
+  const std::optional<Pruned> source = input()->narrowed(columnsRead());
+  return source ? over(*source) : nullptr;
+}
+
+std::optional<Pruned> LogicalCalc::narrowed(const ColumnSet& needed) const {
+  if (needed.isAll()) return std::nullopt;
   Expressions kept;
   for (const size_t column : needed.list()) kept.push_back(projections[column]);
-  ColumnSet read = ColumnSet::none(input()->columns.size());
-  read.add(conditions);
-  read.add(kept);
-  return {std::make_shared<LogicalCalc>(prune(input(), read), read.narrow(conditions), read.narrow(kept),
-                                        namesOf(columns, needed.list()), span),
-          needed};
+  return Pruned{std::make_shared<LogicalCalc>(input(), conditions, std::move(kept),
+                                              namesOf(columns, needed.list()), span),
+                needed};
 }
 
 ColumnSet LogicalCalc::columnsRead() const {
@@ -166,6 +195,11 @@ Projected underProjections(LogicalPtr plan) {
   return {plan, std::move(values)};
 }
 
+LogicalPtr underRenames(LogicalPtr plan) {
+  while (plan->as<LogicalCalc>() != nullptr && plan->as<LogicalCalc>()->onlyRenames()) plan = plan->input();
+  return plan;
+}
+
 LogicalPtr project(LogicalPtr input, Expressions projections, const std::vector<std::string>& names,
                    Span span) {
   return std::make_shared<LogicalCalc>(std::move(input), Expressions(), std::move(projections), names, span);
@@ -179,7 +213,7 @@ LogicalPtr filter(const LogicalPtr& input, Expressions conditions) {
   if (conditions.empty()) return input;
   const Span span = conditions.front()->span;
   return std::make_shared<LogicalCalc>(input, std::move(conditions), referencesTo(input->columns),
-                                       namesOf(input->columns), span);
+                                       namesOf(input->columns), span, true);
 }
 
 ColumnAppender::ColumnAppender(LogicalPtr input)
@@ -187,14 +221,18 @@ ColumnAppender::ColumnAppender(LogicalPtr input)
       projections_(referencesTo(input_->columns)),
       names_(namesOf(input_->columns)) {}
 
-size_t ColumnAppender::add(const ExpressionPtr& expression) {
+size_t ColumnAppender::add(const ExpressionPtr& expression, std::string name) {
   if (expression->isColumn()) return expression->column;
   if (const std::optional<size_t> column = findExpression(projections_, *expression)) return *column;
-  names_.push_back(fmt::format("$f{}", projections_.size()));
+  names_.push_back(name.empty() ? fmt::format("$f{}", projections_.size()) : std::move(name));
   projections_.push_back(expression);
   return projections_.size() - 1;
 }
 
 LogicalPtr ColumnAppender::finish() const { return project(input_, projections_, names_); }
+
+LogicalPtr ColumnAppender::finishIfNeeded() const {
+  return projections_.size() == input_->columns.size() ? input_ : finish();
+}
 
 }  // namespace weir

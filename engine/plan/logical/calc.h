@@ -11,24 +11,35 @@ namespace weir {
 class LogicalCalc final : public LogicalNode {
  public:
   LogicalCalc(LogicalPtr source, Expressions conditions, Expressions projections,
-              const std::vector<std::string>& names, Span span);
+              const std::vector<std::string>& names, Span span, bool isBareFilter = false);
 
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
   LogicalPtr rewritten(const Session& session) const override;
-  Pruned pruned(const ColumnSet& needed) const override;
+  std::optional<Pruned> narrowed(const ColumnSet& needed) const override;
+
+  LogicalPtr with(LogicalPtr source, Expressions newConditions, Expressions newProjections) const;
+  /// The same over what is left of its input.
+  LogicalPtr over(const Pruned& source) const;
+
+  /// Each of these rules gives null where it does not apply.
+  LogicalPtr mergedWithInput() const;
+  LogicalPtr simplified(const Session& session) const;
+  LogicalPtr withConditionsPushed(const Session& session) const;
+  LogicalPtr withProjectionsPushed() const;
 
   ColumnSet columnsRead() const;
+  /// Whether it gives its input's rows as they are, under whatever names.
+  bool onlyRenames() const;
+  bool changesNothing() const;
 
   const Expressions conditions;
   const Expressions projections;
+  /// Whether Flink has no projection here. A column that the conditions fix then stays a column.
+  const bool isBareFilter;
 
  private:
-  LogicalPtr with(LogicalPtr source, Expressions newConditions, Expressions newProjections) const;
   /// The input's constants, and those that the conditions fix.
   Expressions knownInputs() const;
-  LogicalPtr mergedWith(const LogicalCalc& lower) const;
-  LogicalPtr simplified(const Session& session) const;
-  bool changesNothing() const;
 };
 
 LogicalPtr project(LogicalPtr input, Expressions projections, const std::vector<std::string>& names,
@@ -42,6 +53,7 @@ struct Projected {
   Expressions values;
 };
 Projected underProjections(LogicalPtr plan);
+LogicalPtr underRenames(LogicalPtr plan);
 
 /// Builds a projection of all the input's columns and some more, for operators that take columns only.
 class ColumnAppender {
@@ -49,8 +61,10 @@ class ColumnAppender {
   explicit ColumnAppender(LogicalPtr input);
 
   /// The column that will hold the expression's value.
-  size_t add(const ExpressionPtr& expression);
+  size_t add(const ExpressionPtr& expression, std::string name = {});
   LogicalPtr finish() const;
+  /// As `finish`, but the input itself if nothing was added.
+  LogicalPtr finishIfNeeded() const;
 
  private:
   LogicalPtr input_;

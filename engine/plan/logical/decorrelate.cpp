@@ -264,19 +264,25 @@ Decorrelated decorrelate(const LogicalPtr& plan, const LogicalPtr& outer, const 
   return result;
 }
 
+bool isCorrelatedUnnest(const LogicalNode& node) {
+  const auto* unnest = node.as<LogicalUnnest>();
+  return unnest != nullptr && !readsOnly(*unnest->collection, {});
+}
+
+bool isDecorrelatedJoin(const LogicalNode& node) {
+  return node.as<LogicalJoin>() != nullptr && node.as<LogicalJoin>()->decorrelated;
+}
+
 bool hasLateralJoin(const LogicalNode& plan) {
   const auto isLateral = [](const LogicalNode& node) {
     if (const auto* join = node.as<LogicalJoin>()) return join->right != Joining::Right::Stream;
-    const auto* unnest = node.as<LogicalUnnest>();
-    return unnest != nullptr && !unnest->collection->type.isInteger() && !readsOnly(*unnest->collection, {});
+    return isCorrelatedUnnest(node);
   };
   return findNode(plan, isLateral) != nullptr;
 }
 
 void requireDecorrelatable(const LogicalNode& statement) {
-  const LogicalNode* subquery = findNode(statement, [](const LogicalNode& node) {
-    return node.as<LogicalJoin>() != nullptr && node.as<LogicalJoin>()->decorrelated;
-  });
+  const LogicalNode* subquery = findNode(statement, isDecorrelatedJoin);
   if (subquery == nullptr) return;
   const auto isLimit = [](const LogicalNode& node) {
     return node.as<LogicalSort>() != nullptr && node.as<LogicalSort>()->limit;

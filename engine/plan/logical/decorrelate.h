@@ -40,6 +40,9 @@ std::optional<Decorrelated> liftConditions(const LogicalPtr& plan, const Session
 /// values in `outer`. Throws an Unsupported error, at `span`, for a shape that weir cannot follow.
 Decorrelated decorrelate(const LogicalPtr& plan, const LogicalPtr& outer, const Session& session, Span span);
 
+bool isCorrelatedUnnest(const LogicalNode& node);
+bool isDecorrelatedJoin(const LogicalNode& node);
+
 /// Whether the plan has an UNNEST, a temporal join or a lookup join, which Flink holds as correlations too.
 bool hasLateralJoin(const LogicalNode& plan);
 

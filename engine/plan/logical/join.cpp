@@ -7,9 +7,9 @@
 #include "engine/base/error.h"
 #include "engine/expr/coercion.h"
 #include "engine/expr/simplify.h"
+#include "engine/expr/value_ranges.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/calc.h"
-#include "engine/plan/logical/optimizer.h"
 #include "engine/plan/logical/padded_rows.h"
 #include "engine/plan/logical/values.h"
 
@@ -38,6 +38,32 @@ JoinKind kindUnder(const Expressions& above, JoinKind kind, size_t leftWidth, co
   return keeps(kRightSide) ? JoinKind::Right : JoinKind::Inner;
 }
 
+/// The tests of one column against literals as one condition each, as Flink holds them.
+Expressions withRangesGrouped(const Expressions& conditions, const Session& session) {
+  Expressions grouped;
+  for (const ExpressionPtr& condition : conditions) {
+    const ExpressionPtr tested = valueTestedBy(*condition);
+    const auto earlier = std::ranges::find_if(grouped, [&](const ExpressionPtr& other) {
+      const ExpressionPtr value = tested ? valueTestedBy(*other) : nullptr;
+      return value && sameExpression(*value, *tested);
+    });
+    if (earlier == grouped.end()) {
+      grouped.push_back(condition);
+    } else {
+      *earlier = allOf({*earlier, condition}, session);
+    }
+  }
+  return grouped;
+}
+
+bool isComputedByInput(const Expression& test, size_t side, size_t leftWidth) {
+  if (test.isColumn() || test.isCallTo("=") || test.isCallTo("IS NOT DISTINCT FROM") || test.isCallTo("NOT") ||
+      (test.isCallTo("OR") && !valueTestedBy(test)))
+    return false;
+  return readsSide(test, side, leftWidth) && !readsSide(test, otherSide(side), leftWidth) &&
+         isDeterministic(test);
+}
+
 /// Keys are compared as they are stored, so the two of a pair must have one type.
 void giveOneType(BothSides<ExpressionPtr>& pair, Span span) {
   const BothSides<DataType> types = {pair[kLeftSide]->type.notNull(), pair[kRightSide]->type.notNull()};
@@ -62,8 +88,6 @@ LogicalJoin::LogicalJoin(LogicalPtr leftInput, LogicalPtr rightInput, Joining jo
       Joining(std::move(joining)),
       keys(splitJoinKeys(conditions, leftWidth())) {
   columns = joinedSchema(kind, inputs[kLeftSide]->columns, inputs[kRightSide]->columns);
-  uniqueKeys = keysOfJoin(kind, {inputs[kLeftSide]->uniqueKeys, inputs[kRightSide]->uniqueKeys}, keys.columns,
-                          leftWidth());
   for (const size_t side : {kLeftSide, kRightSide}) {
     for (const ExpressionPtr& value : constantsOf(*inputs[side])) {
       constants.push_back(keepsUnmatched(kind, otherSide(side)) ? nullptr : value);
@@ -83,14 +107,14 @@ LogicalPtr LogicalJoin::withInputs(LogicalNodes newInputs) const { return with(n
 
 LogicalPtr LogicalJoin::rewritten(const Session& session) const {
   if (LogicalPtr simpler = simplified(session)) return simpler;
-  if (LogicalPtr keyed = withKeyColumns(session)) return keyed;
+  if (LogicalPtr keyed = withOperandColumns(session)) return keyed;
   Expressions none;
-  if (LogicalPtr pushed = pushingFilters(none, session)) return pushed;
+  if (LogicalPtr pushed = pushingFilters(none, session, true)) return pushed;
   return withoutEmptyInput();
 }
 
 LogicalPtr LogicalJoin::absorbing(Expressions& above, const Session& session) const {
-  return pushingFilters(above, session);
+  return pushingFilters(above, session, true);
 }
 
 LogicalPtr LogicalJoin::simplified(const Session& session) const {
@@ -110,44 +134,51 @@ LogicalPtr LogicalJoin::simplified(const Session& session) const {
                                                                   : with(inputs, std::move(simpler));
 }
 
-/// An equality between expressions becomes one between columns, which the inputs compute.
-LogicalPtr LogicalJoin::withKeyColumns(const Session& session) const {
+LogicalPtr LogicalJoin::withOperandColumns(const Session& session) const {
   BothSides<ColumnAppender> appenders = {ColumnAppender(inputs[kLeftSide]),
                                          ColumnAppender(inputs[kRightSide])};
-  std::vector<std::optional<BothSides<size_t>>> pairs;
-  for (const ExpressionPtr& condition : conditions) {
-    auto sides = sidesOfEquality(*condition, leftWidth());
-    if (sides) giveOneType(*sides, condition->span);
-    if (!sides || std::ranges::all_of(*sides, &Expression::isColumn)) {
-      pairs.emplace_back();
-    } else {
-      pairs.emplace_back(BothSides<size_t>{appenders[kLeftSide].add((*sides)[kLeftSide]),
-                                           appenders[kRightSide].add(shiftColumns(
-                                               (*sides)[kRightSide], -static_cast<ptrdiff_t>(leftWidth())))});
+  const Expressions tests = right == Right::Stream ? withRangesGrouped(conditions, session) : conditions;
+  std::vector<BothSides<std::optional<size_t>>> operands(tests.size());
+  for (size_t i = 0; i < tests.size(); ++i) {
+    auto sides = sidesOfEquality(*tests[i], leftWidth());
+    if (sides) giveOneType(*sides, tests[i]->span);
+    if (sides && std::ranges::all_of(*sides, &Expression::isColumn)) continue;
+    for (const size_t side : {kLeftSide, kRightSide}) {
+      if (!sides && (right != Right::Stream || !isComputedByInput(*tests[i], side, leftWidth()))) continue;
+      const ExpressionPtr value =
+          shiftColumns(sides ? (*sides)[side] : tests[i], -static_cast<ptrdiff_t>(offsetOf(side)));
+      operands[i][side] = appenders[side].add(value, sides ? "" : toSql(*value, inputs[side]->columns));
     }
   }
-  if (std::ranges::none_of(pairs, [](const auto& pair) { return pair.has_value(); })) return nullptr;
+  if (std::ranges::none_of(operands, [](const auto& pair) { return pair[kLeftSide] || pair[kRightSide]; }))
+    return nullptr;
 
-  const LogicalNodes wider = {appenders[kLeftSide].finish(), appenders[kRightSide].finish()};
+  const LogicalNodes wider = {appenders[kLeftSide].finishIfNeeded(), appenders[kRightSide].finishIfNeeded()};
   const size_t newWidth = wider[kLeftSide]->columns.size();
   const auto added = static_cast<ptrdiff_t>(newWidth - leftWidth());
   const Expressions all =
       referencesTo(joinedSchema(JoinKind::Inner, wider[kLeftSide]->columns, wider[kRightSide]->columns));
   Joining keyed = *this;
-  for (size_t i = 0; i < conditions.size(); ++i) {
-    const auto& pair = pairs[i];
-    keyed.conditions[i] = pair ? makeCall(conditions[i]->function->name,
-                                          {all[(*pair)[kLeftSide]], all[newWidth + (*pair)[kRightSide]]},
-                                          session, conditions[i]->span)
-                               : shiftColumns(conditions[i], added, leftWidth());
+  keyed.conditions.clear();
+  for (size_t i = 0; i < tests.size(); ++i) {
+    const auto& [ofLeft, ofRight] = operands[i];
+    const Span place = tests[i]->span;
+    if (ofLeft && ofRight) {
+      keyed.conditions.push_back(
+          makeCall(tests[i]->function->name, {all[*ofLeft], all[newWidth + *ofRight]}, session, place));
+    } else if (ofLeft || ofRight) {
+      keyed.conditions.push_back(makeColumn(ofLeft ? *ofLeft : newWidth + *ofRight, tests[i]->type, place));
+    } else {
+      std::ranges::copy(conjunctsOf(shiftColumns(tests[i], added, leftWidth())),
+                        std::back_inserter(keyed.conditions));
+    }
   }
   Expressions values = referencesTo(columns);
   for (ExpressionPtr& value : values) value = shiftColumns(value, added, leftWidth());
   return project(with(wider, std::move(keyed)), std::move(values), namesOf(columns));
 }
 
-/// Moves the conditions from above, and the join's own, as far down as they can go.
-LogicalPtr LogicalJoin::pushingFilters(Expressions& above, const Session& session) const {
+LogicalPtr LogicalJoin::pushingFilters(Expressions& above, const Session& session, bool copiesAcross) const {
   // A filter would hide versions from the join, or hide rows whose time moves it on.
   if (right == Right::Versioned) return nullptr;
   Joining pushed = *this;
@@ -181,7 +212,8 @@ LogicalPtr LogicalJoin::pushingFilters(Expressions& above, const Session& sessio
     return sink(condition,
                 [&](size_t side) { return kind != JoinKind::Anti && !keepsUnmatched(pushed.kind, side); });
   });
-  pushed.impliedFiltersAdded = isInner && taken == 0;
+  if (!copiesAcross) transferable.clear();
+  pushed.impliedFiltersAdded = copiesAcross && isInner && taken == 0;
   const bool addsImplied = pushed.impliedFiltersAdded && !impliedFiltersAdded;
   if (taken + sunk == 0 && pushed.kind == kind && !addsImplied) return nullptr;
 
@@ -240,27 +272,26 @@ std::optional<size_t> LogicalJoin::onlySideNeeded(const ColumnSet& needed) const
   return suffices ? std::optional(side) : std::nullopt;
 }
 
-Pruned LogicalJoin::pruned(const ColumnSet& needed) const {
-  // An outer join that adds no column and cannot multiply rows is dropped.
-  const std::optional<size_t> outer = onlySideNeeded(needed);
-  if (outer && right == Right::Stream &&
-      hasKeyWithin(inputs[otherSide(*outer)]->uniqueKeys, keys.columns[otherSide(*outer)])) {
-    return {prune(inputs[*outer], needed.slice(offsetOf(*outer), inputs[*outer]->columns.size())), needed};
-  }
-
+std::optional<Pruned> LogicalJoin::narrowed(const ColumnSet& needed) const {
   ColumnSet read = ColumnSet::none(leftWidth() + inputs[kRightSide]->columns.size());
   read.add(needed.list());
   read.add(conditions);
   Joining narrower = *this;
   LogicalNodes newInputs;
   for (const size_t side : {kLeftSide, kRightSide}) {
+    const size_t width = inputs[side]->columns.size();
     if (right == Right::Versioned) read.add(offsetOf(side) + timeColumns[side]);
-    const ColumnSet ofSide = read.slice(offsetOf(side), inputs[side]->columns.size());
+    // Flink leaves each side one column at least.
+    const bool isBare = isSemiOrAnti(kind) ? side == kLeftSide && needed.list().empty()
+                                           : read.slice(offsetOf(side), width).list().empty();
+    if (isBare && width > 0) read.add(offsetOf(side));
+    const ColumnSet ofSide = read.slice(offsetOf(side), width);
     if (right == Right::Versioned) narrower.timeColumns[side] = ofSide.narrow(timeColumns[side]);
-    newInputs.push_back(prune(inputs[side], ofSide));
+    newInputs.push_back(ofSide.isAll() ? inputs[side] : selectColumns(inputs[side], ofSide.list()));
   }
+  if (read.isAll()) return std::nullopt;
   narrower.conditions = read.narrow(conditions);
-  return {with(newInputs, std::move(narrower)), read.slice(0, columns.size())};
+  return Pruned{with(newInputs, std::move(narrower)), read.slice(0, columns.size())};
 }
 
 LogicalPtr makeJoin(LogicalPtr left, LogicalPtr right, JoinKind kind, Expressions conditions, Span span) {

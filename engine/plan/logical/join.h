@@ -37,7 +37,7 @@ class LogicalJoin final : public LogicalNode, public Joining {
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
   LogicalPtr rewritten(const Session& session) const override;
   LogicalPtr absorbing(Expressions& above, const Session& session) const override;
-  Pruned pruned(const ColumnSet& needed) const override;
+  std::optional<Pruned> narrowed(const ColumnSet& needed) const override;
 
   size_t leftWidth() const { return inputs[kLeftSide]->columns.size(); }
   /// Where that input's columns start among those that the conditions see.
@@ -45,14 +45,18 @@ class LogicalJoin final : public LogicalNode, public Joining {
   /// If this is an outer join and all the `needed` columns are of its outer side, that side.
   std::optional<size_t> onlySideNeeded(const ColumnSet& needed) const;
 
+  /// Moves the conditions from `above`, and the join's own, as far down as they can go. Null if none can.
+  /// With `copiesAcross`, a test of one side's key is made of the other side's too.
+  LogicalPtr pushingFilters(Expressions& above, const Session& session, bool copiesAcross) const;
+  /// The inputs compute each side of an equality, and most tests of one side alone. Null if there are none.
+  LogicalPtr withOperandColumns(const Session& session) const;
+
   const JoinKeys keys;
 
  private:
   LogicalPtr with(const LogicalNodes& newInputs, Joining joining) const;
   LogicalPtr simplified(const Session& session) const;
-  LogicalPtr withKeyColumns(const Session& session) const;
   LogicalPtr withoutEmptyInput() const;
-  LogicalPtr pushingFilters(Expressions& above, const Session& session) const;
   ExpressionPtr onOtherSide(const ExpressionPtr& condition, size_t side, const JoinKeys& pairs) const;
 };
 

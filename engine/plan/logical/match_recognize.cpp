@@ -1,7 +1,5 @@
 #include "engine/plan/logical/match_recognize.h"
 
-#include "engine/plan/logical/optimizer.h"
-
 namespace weir {
 
 LogicalMatch::LogicalMatch(LogicalPtr source, MatchClauses clauses, Span span)
@@ -11,11 +9,6 @@ LogicalMatch::LogicalMatch(LogicalPtr source, MatchClauses clauses, Span span)
 
 LogicalPtr LogicalMatch::withInputs(LogicalNodes newInputs) const {
   return std::make_shared<LogicalMatch>(newInputs[0], clauses, span);
-}
-
-Pruned LogicalMatch::pruned(const ColumnSet& /*needed*/) const {
-  return {withInputs({prune(input(), ColumnSet::all(input()->columns.size()))}),
-          ColumnSet::all(columns.size())};
 }
 
 }  // namespace weir

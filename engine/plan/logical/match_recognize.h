@@ -44,7 +44,6 @@ class LogicalMatch final : public LogicalNode {
   LogicalMatch(LogicalPtr source, MatchClauses clauses, Span span);
 
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
-  Pruned pruned(const ColumnSet& needed) const override;
 
   const MatchClauses clauses;
 };

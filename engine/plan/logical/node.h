@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "engine/expr/session.h"
@@ -8,6 +9,7 @@
 
 namespace weir {
 
+class LogicalCalc;
 class LogicalNode;
 using LogicalPtr = std::shared_ptr<const LogicalNode>;
 using LogicalNodes = std::vector<LogicalPtr>;
@@ -21,7 +23,8 @@ struct Pruned {
 /// One relational operation, with its names resolved. Immutable: a rule builds new nodes.
 ///
 /// The rules are those of Flink's optimiser that a user can see the effects of: in which rows are
-/// compared, which keys survive, and which operator a query becomes.
+/// compared, which keys survive, and which operator a query becomes. Those here always apply; those that
+/// depend on costs are in engine/plan/search.
 class LogicalNode {
  public:
   virtual ~LogicalNode() = default;
@@ -39,8 +42,12 @@ class LogicalNode {
     return nullptr;
   }
 
-  /// Keeps at least the `needed` columns, and prunes its inputs in turn.
-  virtual Pruned pruned(const ColumnSet& needed) const = 0;
+  /// This node over inputs that give only what it takes to keep the `needed` columns. Empty if that spares
+  /// nothing, or if Flink moves no projection below such a node.
+  virtual std::optional<Pruned> narrowed(const ColumnSet& /*needed*/) const { return std::nullopt; }
+
+  /// This node with the projections of `above` computed by each of its inputs, or null.
+  virtual LogicalPtr projectingEachInput(const LogicalCalc& /*above*/) const { return nullptr; }
 
   template <class Node>
   const Node* as() const {
@@ -53,7 +60,6 @@ class LogicalNode {
   Span span;
   /// For each column, the literal that it is known to equal, or null. Empty if none is known.
   Expressions constants;
-  Keys uniqueKeys;
 
  protected:
   LogicalNode(LogicalNodes inputs, Span span) : inputs(std::move(inputs)), span(span) {}

@@ -3,7 +3,11 @@
 #include <set>
 
 #include "engine/base/invariant.h"
+#include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/rank_passes.h"
+#include "engine/plan/logical/scan.h"
+#include "engine/plan/logical/set_difference.h"
 
 namespace weir {
 namespace {
@@ -16,9 +20,7 @@ class Rewriter {
     constexpr int kMostRounds = 1000;
     for (int round = 0; !settled_.contains(node); ++round) {
       invariant(round < kMostRounds, "the rules come to rest");
-      LogicalNodes inputs;
-      for (const LogicalPtr& input : node->inputs) inputs.push_back(rewrite(input));
-      if (inputs != node->inputs) node = node->withInputs(std::move(inputs));
+      node = withEachInput(node, [&](const LogicalPtr& input) { return rewrite(input); });
       if (LogicalPtr simpler = node->rewritten(session_)) {
         node = std::move(simpler);
       } else {
@@ -33,13 +35,72 @@ class Rewriter {
   std::set<LogicalPtr> settled_;
 };
 
+LogicalPtr mergedAndSimplified(LogicalPtr calc, const Session& session) {
+  if (LogicalPtr merged = calc->as<LogicalCalc>()->mergedWithInput()) calc = merged;
+  const LogicalPtr simpler = calc->as<LogicalCalc>()->simplified(session);
+  return simpler ? simpler : calc;
+}
+
+LogicalPtr tidiedCalc(LogicalPtr node, const Session& session) {
+  node = mergedAndSimplified(node, session);
+  const auto* calc = node->as<LogicalCalc>();
+  if (const LogicalPtr unnumbered = withoutNeedlessRank(calc->input(), calc->columnsRead()))
+    return tidiedCalc(calc->withInputs({unnumbered}), session);
+  // What could not be merged still need not compute what is not read.
+  if (const LogicalPtr narrower = calc->input()->as<LogicalCalc>() ? calc->withProjectionsPushed() : nullptr)
+    return narrower;
+  return calc->changesNothing() ? calc->input() : node;
+}
+
 }  // namespace
 
 LogicalPtr rewrite(const LogicalPtr& plan, const Session& session) { return Rewriter(session).rewrite(plan); }
 
-LogicalPtr prune(const LogicalPtr& plan, const ColumnSet& needed) {
-  const auto [node, kept] = plan->pruned(needed);
-  return kept == needed ? node : selectColumns(node, kept.narrow(needed.list()));
+LogicalPtr withProjectionsMerged(const LogicalPtr& plan, const Session& session) {
+  return fromLeaves(plan, [&](const LogicalPtr& node) {
+    const auto* calc = node->as<LogicalCalc>();
+    return calc != nullptr && calc->conditions.empty() ? mergedAndSimplified(node, session) : node;
+  });
+}
+
+LogicalPtr withProjectionsPushed(const LogicalPtr& plan) {
+  LogicalPtr node = plan;
+  while (const auto* calc = node->as<LogicalCalc>()) {
+    LogicalPtr next = calc->mergedWithInput();
+    if (!next) next = calc->withProjectionsPushed();
+    if (!next && calc->changesNothing()) next = calc->input();
+    if (!next) break;
+    node = std::move(next);
+  }
+  const auto* aggregate = node->as<LogicalAggregate>();
+  if (aggregate != nullptr && !aggregate->columnsRead().list().empty()) node = aggregate->withOwnInput();
+  return withEachInput(node, withProjectionsPushed);
+}
+
+LogicalPtr withSetDifferencesWrittenOut(const LogicalPtr& plan, const Session& session) {
+  return fromLeaves(plan, [&](const LogicalPtr& node) {
+    const auto* difference = node->as<LogicalSetDifference>();
+    return difference == nullptr ? node : difference->writtenOut(session);
+  });
+}
+
+LogicalPtr tidied(const LogicalPtr& plan, const Session& session) {
+  return fromLeaves(plan, [&](const LogicalPtr& node) {
+    if (node->as<LogicalWatermark>() != nullptr) return node->input();
+    if (node->as<LogicalCalc>() != nullptr) return tidiedCalc(node, session);
+    const LogicalPtr unnumbered = withoutNeedlessRank(node, ColumnSet::all(node->columns.size()));
+    return unnumbered ? unnumbered : node;
+  });
+}
+
+LogicalPtr withEachInput(const LogicalPtr& node, const Replacement& replace) {
+  LogicalNodes inputs;
+  for (const LogicalPtr& input : node->inputs) inputs.push_back(replace(input));
+  return inputs == node->inputs ? node : node->withInputs(std::move(inputs));
+}
+
+LogicalPtr fromLeaves(const LogicalPtr& plan, const Replacement& replace) {
+  return replace(withEachInput(plan, [&](const LogicalPtr& input) { return fromLeaves(input, replace); }));
 }
 
 const LogicalNode* findNode(const LogicalNode& plan, bool (*test)(const LogicalNode&)) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "engine/plan/logical/node.h"
 
 namespace weir {
@@ -7,12 +9,24 @@ namespace weir {
 /// Applies every node's rules, from the leaves up, until none applies.
 LogicalPtr rewrite(const LogicalPtr& plan, const Session& session);
 
-/// The plan, giving exactly the `needed` columns and computing no more than they take.
-LogicalPtr prune(const LogicalPtr& plan, const ColumnSet& needed);
-/// The plan with all its columns, computing no more than they take.
-inline LogicalPtr pruneWithin(const LogicalPtr& plan) {
-  return prune(plan, ColumnSet::all(plan->columns.size()));
-}
+/// Merges each projection with what it stands on, and folds its constants. No filter moves.
+LogicalPtr withProjectionsMerged(const LogicalPtr& plan, const Session& session);
+
+/// Moves projections down, so that operators carry fewer columns.
+LogicalPtr withProjectionsPushed(const LogicalPtr& plan);
+
+LogicalPtr withSetDifferencesWrittenOut(const LogicalPtr& plan, const Session& session);
+
+/// The last pass: it takes out the marks of watermarks and the ranks that are not needed, and merges what then
+/// stands together.
+LogicalPtr tidied(const LogicalPtr& plan, const Session& session);
+
+using Replacement = std::function<LogicalPtr(const LogicalPtr&)>;
+
+/// The node over `replace` of each of its inputs. The same node if none changes.
+LogicalPtr withEachInput(const LogicalPtr& node, const Replacement& replace);
+/// Rebuilds the plan from the leaves up, putting `replace(node)` in the place of each node.
+LogicalPtr fromLeaves(const LogicalPtr& plan, const Replacement& replace);
 
 /// The first node of the plan that meets the test, or null.
 const LogicalNode* findNode(const LogicalNode& plan, bool (*test)(const LogicalNode&));

@@ -1,7 +1,6 @@
 #include "engine/plan/logical/over.h"
 
 #include "engine/plan/logical/aggregate.h"
-#include "engine/plan/logical/optimizer.h"
 #include "engine/plan/logical/sort.h"
 #include "engine/plan/time_attributes.h"
 
@@ -10,7 +9,6 @@ namespace weir {
 LogicalOver::LogicalOver(LogicalPtr source, std::vector<OverCall> calls)
     : LogicalNode({std::move(source)}, calls.front().call.span), calls(std::move(calls)) {
   columns = overSchema(aggregateCalls(), input()->columns);
-  uniqueKeys = input()->uniqueKeys;
 }
 
 LogicalPtr LogicalOver::withInputs(LogicalNodes newInputs) const {
@@ -21,10 +19,6 @@ AggregateCalls LogicalOver::aggregateCalls() const {
   AggregateCalls all;
   for (const OverCall& over : calls) all.push_back(over.call);
   return all;
-}
-
-Pruned LogicalOver::pruned(const ColumnSet& /*needed*/) const {
-  return {withInputs({pruneWithin(input())}), ColumnSet::all(columns.size())};
 }
 
 void addColumnsOf(const OverCall& over, ColumnSet& columns) {

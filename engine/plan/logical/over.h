@@ -11,7 +11,6 @@ class LogicalOver final : public LogicalNode {
   LogicalOver(LogicalPtr source, std::vector<OverCall> calls);
 
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
-  Pruned pruned(const ColumnSet& needed) const override;
 
   AggregateCalls aggregateCalls() const;
 

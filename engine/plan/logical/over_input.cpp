@@ -6,7 +6,6 @@
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/over.h"
-#include "engine/plan/logical/scan.h"
 
 namespace weir {
 namespace {
@@ -29,13 +28,10 @@ struct Demand {
   }
 };
 
-/// Null unless the node is a projection that Flink merges with those above it. A table's watermark stands
-/// between those and the table's computed columns.
+/// Null unless the node is a projection that Flink merges with those above it.
 const LogicalCalc* asMergingProjection(const LogicalNode& node) {
   const auto* calc = node.as<LogicalCalc>();
-  if (calc == nullptr || !calc->conditions.empty()) return nullptr;
-  const auto* scan = calc->input()->as<LogicalScan>();
-  return scan != nullptr && scan->table->watermark ? nullptr : calc;
+  return calc != nullptr && calc->conditions.empty() ? calc : nullptr;
 }
 
 Demand demandBelow(const LogicalCalc& calc, const Demand& above) {
@@ -138,10 +134,7 @@ LogicalPtr settle(const LogicalPtr& node, const Demand& demand) {
     if (const LogicalCalc* calc = asMergingProjection(*node)) {
       below = demandBelow(*calc, demand);
     } else if (const auto* aggregate = node->as<LogicalAggregate>()) {
-      below.columns = ColumnSet::none(input->columns.size());
-      below.columns.add(aggregate->keys);
-      addColumnsOf(aggregate->calls, below.columns);
-      if (aggregate->legacyWindow) below.columns.add(aggregate->legacyWindow->timeColumn);
+      below.columns = aggregate->columnsRead();
     }
     inputs.push_back(settle(input, below));
   }

@@ -1,7 +1,5 @@
 #include "engine/plan/logical/process.h"
 
-#include "engine/plan/logical/optimizer.h"
-
 namespace weir {
 
 LogicalProcess::LogicalProcess(LogicalPtr source, const UserProcess& function, ColumnIndexes key, Span span)
@@ -18,10 +16,6 @@ LogicalProcess::LogicalProcess(LogicalPtr source, const UserProcess& function, C
 
 LogicalPtr LogicalProcess::withInputs(LogicalNodes newInputs) const {
   return std::make_shared<LogicalProcess>(newInputs[0], function, key, span);
-}
-
-Pruned LogicalProcess::pruned(const ColumnSet& /*needed*/) const {
-  return {withInputs({pruneWithin(input())}), ColumnSet::all(columns.size())};
 }
 
 }  // namespace weir

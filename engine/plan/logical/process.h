@@ -11,7 +11,6 @@ class LogicalProcess final : public LogicalNode {
   LogicalProcess(LogicalPtr source, const UserProcess& function, ColumnIndexes key, Span span);
 
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
-  Pruned pruned(const ColumnSet& needed) const override;
 
   const UserProcess& function;
   const ColumnIndexes key;

@@ -11,15 +11,10 @@ class LogicalRank final : public LogicalNode, public Ranking {
   LogicalRank(LogicalPtr source, Ranking ranking, Span span);
 
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
-  Pruned pruned(const ColumnSet& needed) const override;
 };
 
 Schema rankedSchema(const Ranking& ranking, Schema input);
 /// The keys by which a ranking's changes stay in order.
 Keys keysOfRanking(const Ranking& ranking, Keys inputKeys, size_t inputWidth);
-
-/// Turns each ROW_NUMBER that stands under a filter on its range into a LogicalRank. As on Flink, this comes
-/// after the filters have been merged and pushed down. Throws an Invalid error for a range without an end.
-LogicalPtr withRanks(const LogicalPtr& plan);
 
 }  // namespace weir

@@ -21,23 +21,31 @@ Schema storedSchema(const Table& table) {
 
 }  // namespace
 
-LogicalScan::LogicalScan(TablePtr table, Span span)
-    : LogicalNode({}, span),
-      table(std::move(table)),
-      used(ColumnSet::all(this->table->storedColumns().size())) {
+LogicalScan::LogicalScan(TablePtr table, Span span) : LogicalNode({}, span), table(std::move(table)) {
   columns = storedSchema(*this->table);
-  if (this->table->primaryKey.empty()) return;
-  std::ranges::sort(uniqueKeys.emplace_back(positionsOf(this->table->primaryKey, columns)));
+  primaryKey = positionsOf(this->table->primaryKey, columns);
+  std::ranges::sort(primaryKey);
 }
 
 LogicalPtr LogicalScan::withInputs(LogicalNodes /*newInputs*/) const {
   return std::make_shared<LogicalScan>(*this);
 }
 
-Pruned LogicalScan::pruned(const ColumnSet& needed) const {
-  auto scan = std::make_shared<LogicalScan>(*this);
-  scan->used = needed;
-  return {scan, ColumnSet::all(columns.size())};
+LogicalWatermark::LogicalWatermark(LogicalPtr source, size_t timeColumn)
+    : LogicalNode({std::move(source)}, {}), timeColumn(timeColumn) {
+  columns = input()->columns;
+}
+
+LogicalPtr LogicalWatermark::withInputs(LogicalNodes newInputs) const {
+  return std::make_shared<LogicalWatermark>(newInputs[0], timeColumn);
+}
+
+std::optional<Pruned> LogicalWatermark::keeping(ColumnSet needed) const {
+  needed.add(timeColumn);
+  if (needed.isAll()) return std::nullopt;
+  return Pruned{
+      std::make_shared<LogicalWatermark>(selectColumns(input(), needed.list()), needed.narrow(timeColumn)),
+      needed};
 }
 
 Expressions columnValues(const Table& table) {
@@ -64,8 +72,10 @@ Expressions columnValues(const Table& table) {
 }
 
 LogicalPtr scanTable(const TablePtr& table, Span span) {
-  return project(std::make_shared<LogicalScan>(table, span), columnValues(*table),
-                 namesOf(schemaOf(table->columns)));
+  LogicalPtr plan = std::make_shared<LogicalScan>(table, span);
+  if (plan->columns.size() < table->columns.size())
+    plan = project(plan, columnValues(*table), namesOf(schemaOf(table->columns)));
+  return table->watermark ? std::make_shared<LogicalWatermark>(plan, table->watermark->column) : plan;
 }
 
 }  // namespace weir

@@ -5,16 +5,29 @@
 
 namespace weir {
 
-/// A table's stored rows. It always gives every column: pruning only notes which are used.
+/// A table's stored rows, with every column.
 class LogicalScan final : public LogicalNode {
  public:
   LogicalScan(TablePtr table, Span span);
 
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
-  Pruned pruned(const ColumnSet& needed) const override;
 
   const TablePtr table;
-  ColumnSet used;
+  /// Sorted. Empty if the table has none.
+  ColumnIndexes primaryKey;
+};
+
+/// Where Flink's optimiser holds a table's watermark to be made: above its computed columns. No filter moves
+/// below it, and most rules see no key through it. It is gone from the plan that operators are chosen from.
+class LogicalWatermark final : public LogicalNode {
+ public:
+  LogicalWatermark(LogicalPtr source, size_t timeColumn);
+
+  LogicalPtr withInputs(LogicalNodes newInputs) const override;
+  /// As `narrowed`, which Flink does here only where it pays.
+  std::optional<Pruned> keeping(ColumnSet needed) const;
+
+  const size_t timeColumn;
 };
 
 /// The value of each of a table's columns, computed ones too, over its stored row.

@@ -1,11 +1,15 @@
 #include "engine/plan/logical/set_difference.h"
 
+#include <utility>
+
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
+#include "engine/plan/logical/keys.h"
 #include "engine/plan/logical/union.h"
 #include "engine/plan/logical/unnest.h"
+#include "engine/plan/logical/values.h"
 
 namespace weir {
 namespace {
@@ -24,14 +28,14 @@ LogicalPtr distinctMatches(const LogicalPtr& left, const LogicalPtr& right, Join
         makeCall("IS NOT DISTINCT FROM", {both[column], both[width + column]}, session, span));
   }
   // Flink casts a column that only the other side lets be NULL, and sees no key through that.
-  const auto isCast = [&](size_t column) {
+  ColumnIndexes uncast = columnRange(0, width);
+  std::erase_if(uncast, [&](size_t column) {
     return !left->columns[column].type.nullable && right->columns[column].type.nullable;
-  };
-  const auto isHidden = [&](const ColumnIndexes& key) { return std::ranges::any_of(key, isCast); };
+  });
   return std::make_shared<LogicalAggregate>(
       makeJoin(left, right, kind, std::move(conditions), span),
       Aggregation{.keys = columnRange(0, width),
-                  .ignoresInputKeys = std::ranges::all_of(left->uniqueKeys, isHidden)},
+                  .ignoresInputKeys = uncast.size() < width && !isUniqueBy(*left, uncast)},
       span);
 }
 
@@ -57,38 +61,71 @@ LogicalPtr tally(const LogicalNodes& inputs, const BothSides<Expressions>& weigh
   return std::make_shared<LogicalAggregate>(all, std::move(byRow), span);
 }
 
-/// The first `width` columns of each row, as many times as `copies` says.
-LogicalPtr repeat(const LogicalPtr& tallied, size_t width, const ExpressionPtr& copies,
-                  const Session& session, Span span) {
-  ColumnAppender appender(filter(tallied, {makeCall(">", {copies, weightOf(0)}, session, span)}));
+/// The compared columns of each row, as many times as `copies` says.
+LogicalPtr repeat(const LogicalSetDifference& difference, const LogicalPtr& tallied, const ExpressionPtr& copies,
+                  const Session& session) {
+  const size_t width = difference.columns.size();
+  ColumnAppender appender(filter(tallied, {makeCall(">", {copies, weightOf(0)}, session, difference.span)}));
   ColumnIndexes kept = columnRange(0, width);
   kept.push_back(appender.add(copies));
-  const Unnesting repetition{.collection = makeColumn(width, copies->type)};
+  const Unnesting repetition{.collection = makeColumn(width, copies->type),
+                             .lostColumns = difference.lostColumns};
   return selectColumns(
-      std::make_shared<LogicalUnnest>(selectColumns(appender.finish(), kept), repetition, span),
+      std::make_shared<LogicalUnnest>(selectColumns(appender.finish(), kept), repetition, difference.span),
       columnRange(0, width));
 }
 
 }  // namespace
 
-LogicalPtr intersect(const LogicalPtr& left, const LogicalPtr& right, bool all, const Session& session,
-                     Span span) {
-  if (!all) return distinctMatches(left, right, JoinKind::Semi, session, span);
-  const size_t width = left->columns.size();
-  const LogicalPtr tallied =
-      tally({left, right}, {Expressions{weightOf(1), weightOf({})}, Expressions{weightOf({}), weightOf(1)}},
-            "COUNT", session, span);
-  return repeat(tallied, width,
-                makeCall("LEAST", referencesTo(tallied->columns, {width, width + 1}), session, span), session,
-                span);
+LogicalSetDifference::LogicalSetDifference(LogicalNodes operands, SetDifference difference, Span span)
+    : LogicalNode(std::move(operands), span), SetDifference(difference) {
+  columns = all ? combinedSchema(inputs) : input()->columns;
+  constants = input()->constants;
 }
 
-LogicalPtr except(const LogicalPtr& left, const LogicalPtr& right, bool all, const Session& session,
-                  Span span) {
-  if (!all) return distinctMatches(left, right, JoinKind::Anti, session, span);
+LogicalPtr LogicalSetDifference::withInputs(LogicalNodes newInputs) const {
+  return std::make_shared<LogicalSetDifference>(std::move(newInputs), static_cast<const SetDifference&>(*this),
+                                                span);
+}
+
+LogicalPtr LogicalSetDifference::rewritten(const Session& /*session*/) const {
+  const bool isEmpty =
+      isEmptyRelation(*inputs[kLeftSide]) || (intersects && isEmptyRelation(*inputs[kRightSide]));
+  if (isEmpty) return emptyRelation(columns, span);
+  if (!isEmptyRelation(*inputs[kRightSide])) return nullptr;
+  return all ? input() : distinct(input(), span);
+}
+
+LogicalPtr LogicalSetDifference::absorbing(Expressions& conditions, const Session& /*session*/) const {
+  return withInputs(filterEach(inputs, std::exchange(conditions, {})));
+}
+
+/// Flink takes every operation with ALL for one that a projection may pass.
+LogicalPtr LogicalSetDifference::projectingEachInput(const LogicalCalc& above) const {
+  if (!all) return nullptr;
+  ColumnSet copied = ColumnSet::none(columns.size());
+  for (const ExpressionPtr& value : above.projections) {
+    if (value->isColumn()) copied.add(value->column);
+  }
+  return std::make_shared<LogicalSetDifference>(
+      projectEach(inputs, above), SetDifference{intersects, all, lostColumns || !copied.isAll()}, span);
+}
+
+LogicalPtr LogicalSetDifference::writtenOut(const Session& session) const {
+  if (!all) {
+    return distinctMatches(inputs[kLeftSide], inputs[kRightSide], intersects ? JoinKind::Semi : JoinKind::Anti,
+                           session, span);
+  }
+  if (!intersects) {
+    const LogicalPtr tallied =
+        tally(inputs, {Expressions{weightOf(1)}, Expressions{weightOf(-1)}}, "SUM", session, span);
+    return repeat(*this, tallied, referencesTo(tallied->columns).back(), session);
+  }
   const LogicalPtr tallied =
-      tally({left, right}, {Expressions{weightOf(1)}, Expressions{weightOf(-1)}}, "SUM", session, span);
-  return repeat(tallied, left->columns.size(), referencesTo(tallied->columns).back(), session, span);
+      tally(inputs, {Expressions{weightOf(1), weightOf({})}, Expressions{weightOf({}), weightOf(1)}}, "COUNT",
+            session, span);
+  const Expressions counts = referencesTo(tallied->columns, columnRange(columns.size(), 2));
+  return repeat(*this, tallied, makeCall("LEAST", counts, session, span), session);
 }
 
 }  // namespace weir

@@ -11,7 +11,6 @@ class LogicalSink final : public LogicalNode {
   LogicalSink(LogicalPtr source, TablePtr table, Schema written, Span span);
 
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
-  Pruned pruned(const ColumnSet& needed) const override;
 
   const TablePtr table;  ///< Null for a bare SELECT.
 };

@@ -1,10 +1,6 @@
 #include "engine/plan/logical/sort.h"
 
 #include "engine/base/text.h"
-#include "engine/plan/logical/aggregate.h"
-#include "engine/plan/logical/calc.h"
-#include "engine/plan/logical/optimizer.h"
-#include "engine/plan/logical/scan.h"
 #include "engine/plan/logical/values.h"
 
 namespace weir {
@@ -14,7 +10,6 @@ LogicalSort::LogicalSort(LogicalPtr source, SortOrder order, int64_t offset, std
     : LogicalNode({std::move(source)}, span), order(std::move(order)), offset(offset), limit(limit) {
   columns = input()->columns;
   constants = input()->constants;
-  uniqueKeys = input()->uniqueKeys;
 }
 
 LogicalPtr LogicalSort::withInputs(LogicalNodes newInputs) const {
@@ -22,27 +17,7 @@ LogicalPtr LogicalSort::withInputs(LogicalNodes newInputs) const {
 }
 
 LogicalPtr LogicalSort::rewritten(const Session& /*session*/) const {
-  if (limit == 0 || isEmptyRelation(*input())) return emptyRelation(columns, span);
-  return limit ? belowProjection() : nullptr;
-}
-
-/// Flink projects the few rows that are left, unless projecting first spares a join or a filter some work.
-LogicalPtr LogicalSort::belowProjection() const {
-  const auto* calc = input()->as<LogicalCalc>();
-  if (calc == nullptr || !calc->conditions.empty()) return nullptr;
-  if (calc->input()->as<LogicalAggregate>() == nullptr && calc->input()->as<LogicalScan>() == nullptr)
-    return nullptr;
-  SortOrder below = order;
-  for (SortColumn& key : below) {
-    if (!calc->projections[key.column]->isColumn()) return nullptr;
-    key.column = calc->projections[key.column]->column;
-  }
-  return calc->withInputs(
-      {std::make_shared<LogicalSort>(calc->input(), std::move(below), offset, limit, span)});
-}
-
-Pruned LogicalSort::pruned(const ColumnSet& /*needed*/) const {
-  return {withInputs({pruneWithin(input())}), ColumnSet::all(columns.size())};
+  return limit == 0 || isEmptyRelation(*input()) ? emptyRelation(columns, span) : nullptr;
 }
 
 ColumnIndexes columnsOf(const SortOrder& order) {

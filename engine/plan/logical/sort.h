@@ -15,14 +15,10 @@ class LogicalSort final : public LogicalNode {
 
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
   LogicalPtr rewritten(const Session& session) const override;
-  Pruned pruned(const ColumnSet& needed) const override;
 
   const SortOrder order;
   const int64_t offset;
   const std::optional<int64_t> limit;
-
- private:
-  LogicalPtr belowProjection() const;
 };
 
 ColumnIndexes columnsOf(const SortOrder& order);

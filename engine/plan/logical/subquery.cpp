@@ -8,6 +8,7 @@
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/decorrelate.h"
 #include "engine/plan/logical/join.h"
+#include "engine/plan/logical/keys.h"
 
 namespace weir {
 namespace {
@@ -50,7 +51,7 @@ class SubqueryJoiner {
     if (const std::optional<OneRow> row = asOneRow(plan)) return oneRow(*row)[0];
     const Decorrelated right = standAlone(plan);
     const bool isUnique =
-        onlyFiltersAndProjects(*plan) && hasKeyWithin(right.plan->uniqueKeys, right.correlatedColumns());
+        onlyFiltersAndProjects(*plan) && isUniqueBy(*right.plan, right.correlatedColumns());
     if (isUnique) return attach({right.plan, right.conditions}, JoinKind::Left)[0];
     return attach(standAlone(aggregated(plan, {aggregate("SINGLE_VALUE", {firstOf(plan)})})),
                   JoinKind::Left)[0];
@@ -169,7 +170,7 @@ class SubqueryJoiner {
       if (!sides || !(*sides)[kLeftSide]->isColumn()) return {};
       correlated.push_back((*sides)[kLeftSide]->column);
     }
-    if (!hasKeyWithin(input_->uniqueKeys, correlated)) return {};
+    if (!isUniqueBy(*input_, correlated)) return {};
 
     const Expressions joined = attach(marked(*rows), JoinKind::Left);
     Aggregation byRow{.keys = columnRange(0, width), .calls = substitute(aggregation.calls, joined)};
@@ -239,8 +240,7 @@ LogicalPtr filterBySubquery(const LogicalPtr& input, const Subquery& subquery, b
                             const Session& session) {
   const bool isExists = subquery.kind == Subquery::Kind::Exists;
   if (isExists && asOneRow(subquery.plan)) return filter(input, {truthLiteral(Value::boolean(!negated))});
-  if (hasLateralJoin(*subquery.plan) || (isCorrelated(*subquery.plan) && hasLateralJoin(*input)))
-    return nullptr;
+  if (hasLateralJoin(*subquery.plan) || hasLateralJoin(*input)) return nullptr;
   std::optional<Decorrelated> right =
       liftConditions(isExists ? selectColumns(subquery.plan, {}) : subquery.plan, session);
   if (!right) return nullptr;
@@ -249,7 +249,7 @@ LogicalPtr filterBySubquery(const LogicalPtr& input, const Subquery& subquery, b
   Subquery onColumns = subquery;
   for (ExpressionPtr& operand : onColumns.operands)
     operand = makeColumn(appender.add(operand), operand->type);
-  LogicalPtr joined = appender.finish();
+  LogicalPtr joined = appender.finishIfNeeded();
   SubqueryJoiner joiner(joined, session, subquery.span);
   Expressions tests = isExists ? Expressions() : joiner.equalities(onColumns);
   if (isExists && right->conditions.empty()) {

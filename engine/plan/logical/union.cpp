@@ -1,18 +1,18 @@
 #include "engine/plan/logical/union.h"
 
+#include <utility>
+
 #include "engine/plan/logical/calc.h"
-#include "engine/plan/logical/optimizer.h"
 #include "engine/plan/logical/values.h"
 
 namespace weir {
 
 LogicalUnion::LogicalUnion(LogicalNodes operands, Span span) : LogicalNode(std::move(operands), span) {
-  columns = input()->columns;
+  columns = combinedSchema(inputs);
   constants = input()->constants;
   constants.resize(columns.size());
   for (const LogicalPtr& operand : inputs) {
     for (size_t i = 0; i < columns.size(); ++i) {
-      columns[i].type.nullable |= operand->columns[i].type.nullable;
       const ExpressionPtr constant = operand->constants.empty() ? nullptr : operand->constants[i];
       if (constants[i] && !(constant && sameExpression(*constant, *constants[i]))) constants[i] = nullptr;
     }
@@ -33,16 +33,29 @@ LogicalPtr LogicalUnion::rewritten(const Session& /*session*/) const {
 }
 
 LogicalPtr LogicalUnion::absorbing(Expressions& conditions, const Session& /*session*/) const {
-  LogicalNodes filtered;
-  for (const LogicalPtr& operand : inputs) filtered.push_back(filter(operand, conditions));
-  conditions.clear();
-  return withInputs(std::move(filtered));
+  return withInputs(filterEach(inputs, std::exchange(conditions, {})));
 }
 
-Pruned LogicalUnion::pruned(const ColumnSet& needed) const {
-  LogicalNodes narrowed;
-  for (const LogicalPtr& operand : inputs) narrowed.push_back(prune(operand, needed));
-  return {withInputs(std::move(narrowed)), needed};
+LogicalPtr LogicalUnion::projectingEachInput(const LogicalCalc& above) const {
+  return withInputs(projectEach(inputs, above));
+}
+
+Schema combinedSchema(const LogicalNodes& operands) {
+  Schema schema = operands.front()->columns;
+  for (const LogicalPtr& operand : operands) {
+    for (size_t i = 0; i < schema.size(); ++i) schema[i].type.nullable |= operand->columns[i].type.nullable;
+  }
+  return schema;
+}
+
+LogicalNodes filterEach(LogicalNodes operands, const Expressions& conditions) {
+  for (LogicalPtr& operand : operands) operand = filter(operand, conditions);
+  return operands;
+}
+
+LogicalNodes projectEach(LogicalNodes operands, const LogicalCalc& projection) {
+  for (LogicalPtr& operand : operands) operand = projection.withInputs({operand});
+  return operands;
 }
 
 }  // namespace weir

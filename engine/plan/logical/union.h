@@ -12,7 +12,12 @@ class LogicalUnion final : public LogicalNode {
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
   LogicalPtr rewritten(const Session& session) const override;
   LogicalPtr absorbing(Expressions& conditions, const Session& session) const override;
-  Pruned pruned(const ColumnSet& needed) const override;
+  LogicalPtr projectingEachInput(const LogicalCalc& above) const override;
 };
+
+/// The columns of rows that come from any of the operands.
+Schema combinedSchema(const LogicalNodes& operands);
+LogicalNodes filterEach(LogicalNodes operands, const Expressions& conditions);
+LogicalNodes projectEach(LogicalNodes operands, const LogicalCalc& projection);
 
 }  // namespace weir

@@ -12,6 +12,8 @@ struct Unnesting {
   bool withOrdinality = false;
   /// Over the input's columns and then the item's.
   Expressions conditions;
+  /// For the copies of an INTERSECT ALL or an EXCEPT ALL: whether some of its columns went uncompared.
+  bool lostColumns = false;
 };
 
 /// Joins each row with the items of one of its own collections.
@@ -20,8 +22,6 @@ class LogicalUnnest final : public LogicalNode, public Unnesting {
   LogicalUnnest(LogicalPtr source, Unnesting unnesting, Span span);
 
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
-  LogicalPtr absorbing(Expressions& above, const Session& session) const override;
-  Pruned pruned(const ColumnSet& needed) const override;
 };
 
 /// The columns that UNNEST gives for a collection of this type, under Flink's names.

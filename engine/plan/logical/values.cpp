@@ -11,10 +11,6 @@ LogicalPtr LogicalValues::withInputs(LogicalNodes /*newInputs*/) const {
   return std::make_shared<LogicalValues>(*this);
 }
 
-Pruned LogicalValues::pruned(const ColumnSet& /*needed*/) const {
-  return {withInputs({}), ColumnSet::all(columns.size())};
-}
-
 LogicalPtr emptyRelation(Schema schema, Span span) {
   return std::make_shared<LogicalValues>(std::move(schema), std::vector<Expressions>(), span);
 }

@@ -10,7 +10,6 @@ class LogicalValues final : public LogicalNode {
   LogicalValues(Schema schema, std::vector<Expressions> rows, Span span);
 
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
-  Pruned pruned(const ColumnSet& needed) const override;
 
   const std::vector<Expressions> rows;
 };

@@ -1,6 +1,6 @@
 #include "engine/plan/logical/window_function.h"
 
-#include "engine/plan/logical/optimizer.h"
+#include "engine/plan/logical/calc.h"
 #include "engine/plan/time_attributes.h"
 
 namespace weir {
@@ -32,16 +32,17 @@ LogicalPtr LogicalWindowFunction::withInputs(LogicalNodes newInputs) const {
   return std::make_shared<LogicalWindowFunction>(newInputs[0], windowing, partitionKeys);
 }
 
-Pruned LogicalWindowFunction::pruned(const ColumnSet& needed) const {
+std::optional<Pruned> LogicalWindowFunction::narrowed(const ColumnSet& needed) const {
   const size_t width = input()->columns.size();
   ColumnSet kept = needed;
   kept.add(windowing.timeColumn);
   kept.add(partitionKeys);
   kept.add(columnRange(width, columns.size() - width));
-  return {std::make_shared<LogicalWindowFunction>(
-              prune(input(), kept.slice(0, width)),
-              Windowing{windowing.spec, kept.narrow(windowing.timeColumn)}, kept.narrow(partitionKeys)),
-          kept};
+  if (kept.isAll()) return std::nullopt;
+  return Pruned{std::make_shared<LogicalWindowFunction>(
+                    selectColumns(input(), kept.slice(0, width).list()),
+                    Windowing{windowing.spec, kept.narrow(windowing.timeColumn)}, kept.narrow(partitionKeys)),
+                kept};
 }
 
 }  // namespace weir

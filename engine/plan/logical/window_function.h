@@ -23,7 +23,7 @@ class LogicalWindowFunction final : public LogicalNode {
   LogicalWindowFunction(LogicalPtr source, Windowing windowing, ColumnIndexes partitionKeys);
 
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
-  Pruned pruned(const ColumnSet& needed) const override;
+  std::optional<Pruned> narrowed(const ColumnSet& needed) const override;
 
   const Windowing windowing;
   const ColumnIndexes partitionKeys;  ///< Of a SESSION.

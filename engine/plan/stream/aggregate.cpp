@@ -137,13 +137,19 @@ void PlannedAggregate::prepare(const std::vector<ColumnIndexes>& sets) {
   input = std::make_shared<StreamExpand>(input, std::move(spec), span);
 }
 
+void PlannedAggregate::filterByKeys(const Expressions& conditions) {
+  input = filtered(input, substitute(conditions, referencesTo(input->columns, keys)));
+}
+
 StreamPtr translateAggregate(const LogicalAggregate& aggregate, const StreamContext& context) {
   const StreamPtr input = translate(*aggregate.input(), context);
   if (aggregate.legacyWindow) return translateLegacyWindowAggregate(aggregate, input, context);
   refuseDistinctSplit(aggregate.calls, context.session.settings);
-  if (StreamPtr windowed = translateWindowAggregate(aggregate, input, context)) return windowed;
+  if (StreamPtr windowed = translateWindowAggregate(aggregate, input, context))
+    return filtered(windowed, aggregate.setConditions);
   PlannedAggregate planned{input, aggregate.keys, aggregate.calls, aggregate.span};
   planned.prepare(aggregate.sets);
+  planned.filterByKeys(aggregate.setConditions);
   return std::make_shared<StreamGroupAggregate>(std::move(planned), aggregate);
 }
 

@@ -21,6 +21,8 @@ struct PlannedAggregate {
   /// Makes ready for an operator. It reads the clock for processing-time columns, and with `sets`, which hold
   /// positions in `keys`, repeats each row for each set and adds the set's number as a last key.
   void prepare(const std::vector<ColumnIndexes>& sets);
+  /// After `prepare`: keeps the rows that meet conditions on the keys, which they read by position.
+  void filterByKeys(const Expressions& conditions);
 };
 
 /// Null unless the aggregate groups by the window that `input` carries.

@@ -87,6 +87,7 @@ StreamPtr aggregateInBatch(const LogicalAggregate& aggregate, const StreamContex
   PlannedAggregate planned{translate(*aggregate.input(), context), aggregate.keys, aggregate.calls,
                            aggregate.span};
   planned.prepare(aggregate.sets);
+  planned.filterByKeys(aggregate.setConditions);
   OperatorPlan plan = planned.describe();
   plan.create = batchAggregate({planned.keys, planned.calls});
   return std::make_shared<BlockingNode>("HashAggregate", planned.input, planned.columns(), std::move(plan),

@@ -133,6 +133,12 @@ StreamPtr makeCalc(StreamPtr input, Expressions conditions, Expressions projecti
                                       span);
 }
 
+StreamPtr filtered(const StreamPtr& input, const Expressions& conditions) {
+  if (conditions.empty()) return input;
+  return makeCalc(input, conditions, referencesTo(input->columns), namesOf(input->columns),
+                  conditions.front()->span);
+}
+
 StreamPtr rearrange(const StreamPtr& input, const ColumnIndexes& columns,
                     const std::vector<std::string>& names) {
   return makeCalc(input, {}, referencesTo(input->columns, columns), names);

@@ -25,6 +25,8 @@ class StreamCalc final : public ForwardingNode {
 StreamPtr makeCalc(StreamPtr input, Expressions conditions, Expressions projections,
                    const std::vector<std::string>& names, Span span = {});
 
+StreamPtr filtered(const StreamPtr& input, const Expressions& conditions);
+
 /// The input's `columns`, in that order and under these names.
 StreamPtr rearrange(const StreamPtr& input, const ColumnIndexes& columns,
                     const std::vector<std::string>& names);

@@ -6,6 +6,7 @@
 
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/keys.h"
 #include "engine/plan/logical/scan.h"
 #include "engine/plan/stream/join.h"
 
@@ -89,7 +90,7 @@ class StreamLookupJoin final : public StreamJoin {
           "the column must stand alone on its side of =; if the types differ, CAST the other side to the "
           "column's");
     }
-    Keys tableKeys = projectKeys(right_.scan->uniqueKeys, right_.values);
+    Keys tableKeys = projectKeys(upsertKeysOf(*right_.scan), right_.values);
     if (!hasKeyWithin(tableKeys, keys_.columns[kRightSide])) tableKeys.clear();
     upsertKeys = keysOfJoin(kind_, {left->upsertKeys, tableKeys}, keys_.columns, leftWidth_);
   }

@@ -85,7 +85,7 @@ int64_t miniBatchRows(const Session& session) {
 }
 
 bool needsBatchAssigners(const LogicalNode& statement) {
-  if (const auto* scan = statement.as<LogicalScan>()) return scan->table->watermark.has_value();
+  if (statement.as<LogicalScan>() != nullptr) return false;
   const bool isPlain = statement.as<LogicalCalc>() != nullptr || statement.as<LogicalUnion>() != nullptr ||
                        statement.as<LogicalValues>() != nullptr || statement.as<LogicalSink>() != nullptr;
   return !isPlain || std::ranges::any_of(statement.inputs,

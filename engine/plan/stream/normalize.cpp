@@ -85,7 +85,8 @@ bool readsMetadata(const Table& table, const ColumnIndexes& columns) {
 }  // namespace
 
 StreamPtr translateScan(const LogicalScan& scan, const LogicalCalc* calc, const StreamContext& context) {
-  const auto source = std::make_shared<StreamScan>(scan, context.warnings);
+  ColumnSet stored = calc == nullptr ? ColumnSet::all(scan.columns.size()) : calc->columnsRead();
+  const auto source = std::make_shared<StreamScan>(scan, stored, context.warnings);
   const ChangelogMode mode = source->traits.changelog;
   const bool deduplicates =
       !mode.isInsertOnly() &&
@@ -96,17 +97,16 @@ StreamPtr translateScan(const LogicalScan& scan, const LogicalCalc* calc, const 
   const Span span = calc == nullptr ? Span() : calc->span;
   if (!deduplicates && (!mode.updatesAfter || mode.updatesBefore))
     return makeCalc(source, conditions, projections, names, span);
-  if (scan.uniqueKeys.empty()) {
+  if (scan.primaryKey.empty()) {
     throwInvalid(
         scan.span,
         fmt::format("`{}` needs a PRIMARY KEY, to tell which row a change is of", scan.table->name.name),
         deduplicates ? "'table.exec.source.cdc-events-duplicate' asks for that" : "");
   }
 
-  const ColumnIndexes& key = scan.uniqueKeys.front();
+  const ColumnIndexes& key = scan.primaryKey;
   const std::optional<Expressions> moved =
       calc == nullptr ? std::nullopt : movedConditions(scan, *calc, context.statement);
-  ColumnSet stored = scan.used;
   stored.add(key);
   const std::vector<TableColumn> declared = scan.table->storedColumns();
   for (size_t column = 0; !moved && column < declared.size(); ++column) {

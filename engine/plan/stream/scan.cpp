@@ -17,19 +17,19 @@ int64_t idleTimeoutMs(const Table& table, const SourceTraits& traits, const Sess
 
 }  // namespace
 
-StreamScan::StreamScan(const LogicalScan& scan, std::vector<Diagnostic>& warnings)
+StreamScan::StreamScan(const LogicalScan& scan, ColumnSet used, std::vector<Diagnostic>& warnings)
     : StreamNode("TableSourceScan", {}, scan.span),
       table(scan.table),
       traits(describeSource(*scan.table, warnings)),
-      used_(scan.used) {
+      used_(std::move(used)) {
   if (!traits.scans) {
     throwInvalid(span, fmt::format("`{}` can only be looked up, not read whole", table->name.name),
                  "join it with FOR SYSTEM_TIME AS OF a processing-time column");
   }
   columns = scan.columns;
   changelog = traits.changelog;
-  upsertKeys = scan.uniqueKeys;
-  if (!changelog.isInsertOnly() && !upsertKeys.empty()) used_.add(upsertKeys.front());
+  if (!scan.primaryKey.empty()) upsertKeys = {scan.primaryKey};
+  if (!changelog.isInsertOnly()) used_.add(scan.primaryKey);
 }
 
 size_t StreamScan::addTo(JobBuilder& builder) const {

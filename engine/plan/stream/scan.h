@@ -9,7 +9,7 @@ namespace weir {
 /// A table's stored rows, as its connector gives them: upserts are not normalised.
 class StreamScan final : public StreamNode {
  public:
-  StreamScan(const LogicalScan& scan, std::vector<Diagnostic>& warnings);
+  StreamScan(const LogicalScan& scan, ColumnSet used, std::vector<Diagnostic>& warnings);
 
   /// Has the source decode these columns too.
   void alsoUse(const ColumnSet& more) { used_.add(more.list()); }

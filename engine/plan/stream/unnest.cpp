@@ -50,6 +50,12 @@ class StreamUnnest final : public StreamJoin {
 }  // namespace
 
 StreamPtr translateUnnest(const LogicalUnnest& unnested, const StreamContext& context) {
+  if (unnested.lostColumns) {
+    context.warnings.push_back(
+        {"only some columns of this INTERSECT ALL or EXCEPT ALL are used, so Flink compares the rows by those "
+         "alone (quirk set-operation-drops-columns)",
+         unnested.span.locate(), "weir does the same; to compare whole rows, write a join"});
+  }
   return std::make_shared<StreamUnnest>(translate(*unnested.input(), context), unnested);
 }
 

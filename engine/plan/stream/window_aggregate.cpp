@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/plan/logical/calc.h"
 #include "engine/plan/stream/aggregate.h"
 #include "engine/plan/stream/calc.h"
 #include "engine/plan/stream/window_function.h"
@@ -142,6 +143,19 @@ void requirePlannableStack(const StreamWindowFunction& upper) {
                "aggregate the first window's rows, or leave it out");
 }
 
+/// Flink merges a window function only with an aggregate that reads it through a projection or a filter. Its
+/// optimiser leaves none where all the columns are used, or where that saves computing an unused one.
+bool readsWindowFunctionBare(const LogicalAggregate& aggregate) {
+  const auto* function = underRenames(aggregate.input())->as<LogicalWindowFunction>();
+  if (function == nullptr || !aggregate.sets.empty()) return false;
+  const auto& [spec, timeColumn] = function->windowing;
+  ColumnSet aggregated = ColumnSet::none(function->columns.size());
+  addColumnsOf(aggregate.calls, aggregated);
+  const auto isTime = [&](size_t column) { return function->columns[column].time != TimeAttribute::None; };
+  return spec.onEventTime && !containsColumn(aggregate.keys, timeColumn) &&
+         std::ranges::none_of(aggregated.list(), isTime);
+}
+
 /// Where nothing between the window function and the aggregate computes with a window column, Flink merges
 /// the two: the rest runs first, and the aggregate cuts the windows itself. Gives the new time column.
 std::optional<size_t> absorbWindowFunction(PlannedAggregate& aggregate) {
@@ -243,7 +257,8 @@ StreamPtr windowAggregateOf(const LogicalAggregate& aggregate, const StreamPtr& 
       (!sets.empty() || !std::ranges::is_permutation(planned.keys, window.partitionKeys))) {
     return nullptr;
   }
-  const std::optional<size_t> timeColumn = absorbWindowFunction(planned);
+  const std::optional<size_t> timeColumn =
+      readsWindowFunctionBare(aggregate) ? std::nullopt : absorbWindowFunction(planned);
   if (!timeColumn && !window.spec.onEventTime) return nullptr;
   const Options& settings = context.session.settings;
   if (fireDelayMs(settings, "early") || fireDelayMs(settings, "late")) {

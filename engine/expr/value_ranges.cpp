@@ -1,0 +1,149 @@
+#include "engine/expr/value_ranges.h"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/expr/connectives.h"
+#include "engine/functions/scalar_function.h"
+
+namespace weir {
+namespace {
+
+constexpr std::array<std::string_view, 6> kSigns = {"=", "<>", "<", "<=", ">", ">="};
+// Merging takes quadratic time.
+constexpr size_t kMostParts = 200;
+
+bool isComparison(const Expression& test) {
+  return std::ranges::any_of(kSigns, [&](std::string_view sign) { return test.isCallTo(sign); });
+}
+
+bool isConnective(const Expression& test) { return test.isCallTo("AND") || test.isCallTo("OR"); }
+
+/// `order` is below 0 where the left operand is the lesser.
+bool holds(std::string_view sign, int order) {
+  return sign.find(order < 0 ? '<' : order > 0 ? '>' : '=') != std::string_view::npos;
+}
+
+/// The literals that a value is compared with cut its values into stretches: those below the first, the first
+/// itself, those between it and the second, and so on.
+class Stretches {
+ public:
+  explicit Stretches(const Expression& condition) {
+    addCuts(condition);
+    std::ranges::sort(cuts_, isLess);
+    const auto isSame = [](const ExpressionPtr& one, const ExpressionPtr& other) { return !isLess(one, other); };
+    cuts_.erase(std::unique(cuts_.begin(), cuts_.end(), isSame), cuts_.end());
+    for (size_t stretch = 0; stretch <= 2 * cuts_.size(); ++stretch) passes_.push_back(passes(condition, stretch));
+  }
+
+  /// One test of `value` that lets the same stretches pass, or null.
+  ExpressionPtr asOneTest(const ExpressionPtr& value, const Session& session, Span span) const {
+    if (std::ranges::count(passes_, true) == 0) return makeTruth(false, span);
+    if (std::ranges::count(passes_, false) == 0) return distributeNullTest("IS NOT NULL", value, span);
+    for (size_t cut = 0; cut < cuts_.size(); ++cut) {
+      for (const std::string_view sign : kSigns) {
+        size_t stretch = 0;
+        const auto agrees = [&](bool passes) { return passes == holds(sign, orderOf(stretch++, cut)); };
+        if (std::all_of(passes_.begin(), passes_.end(), agrees))
+          return makeCall(sign, {value, cuts_[cut]}, session, span);
+      }
+    }
+    return nullptr;
+  }
+
+ private:
+  static bool isLess(const ExpressionPtr& one, const ExpressionPtr& other) {
+    return std::is_lt(compareValues(one->literal, other->literal));
+  }
+  static int orderOf(size_t stretch, size_t cut) {
+    return static_cast<int>(stretch) - static_cast<int>(2 * cut + 1);
+  }
+
+  void addCuts(const Expression& test) {
+    for (const ExpressionPtr& operand : test.arguments) {
+      if (isConnective(test)) addCuts(*operand);
+      if (isComparison(test) && operand->isLiteral()) cuts_.push_back(operand);
+    }
+  }
+
+  bool passes(const Expression& test, size_t stretch) const {
+    const auto passesPart = [&](const ExpressionPtr& part) { return passes(*part, stretch); };
+    if (test.isCallTo("AND")) return std::ranges::all_of(test.arguments, passesPart);
+    if (test.isCallTo("OR")) return std::ranges::any_of(test.arguments, passesPart);
+    if (!isComparison(test)) return true;
+    const bool literalFirst = test.arguments[0]->isLiteral();
+    const auto cut = std::ranges::lower_bound(cuts_, test.arguments[literalFirst ? 0 : 1], isLess);
+    const int order = orderOf(stretch, static_cast<size_t>(cut - cuts_.begin()));
+    return holds(test.function->name, literalFirst ? -order : order);
+  }
+
+  Expressions cuts_;
+  std::vector<bool> passes_;
+};
+
+bool hasPlainOrder(const Expression& value, const Expression& literal) {
+  const DataType& type = value.type;
+  if (literal.literal.isNull()) return false;
+  if (type.isInteger()) return literal.type.isInteger();
+  if (type.kind == TypeKind::VarChar) return literal.type.isText();
+  return type.kind == literal.type.kind &&
+         (type.kind == TypeKind::Decimal || type.kind == TypeKind::Date || type.isTimestamp());
+}
+
+bool isImpliedNullTest(const Expression& test, const Expressions& terms) {
+  if (!test.isCallTo("IS NOT NULL")) return false;
+  const auto isTested = [&](const ExpressionPtr& operand) {
+    return sameExpression(operand->isCallTo("CAST") ? *operand->arguments[0] : *operand, *test.arguments[0]);
+  };
+  return std::ranges::any_of(terms, [&](const ExpressionPtr& term) {
+    return isComparison(*term) && std::ranges::any_of(term->arguments, isTested);
+  });
+}
+
+}  // namespace
+
+ExpressionPtr valueTestedBy(const Expression& condition) {
+  const Expressions& operands = condition.arguments;
+  if (isConnective(condition)) {
+    const ExpressionPtr value = valueTestedBy(*operands[0]);
+    const auto testsTheSame = [&](const ExpressionPtr& term) {
+      const ExpressionPtr other = valueTestedBy(*term);
+      return other && sameExpression(*other, *value);
+    };
+    return value && std::all_of(operands.begin() + 1, operands.end(), testsTheSame) ? value : nullptr;
+  }
+  ExpressionPtr value = condition.isCallTo("IS NOT NULL") ? operands[0] : nullptr;
+  if (isComparison(condition) && operands[0]->isLiteral() != operands[1]->isLiteral()) {
+    const size_t literal = operands[0]->isLiteral() ? 0 : 1;
+    if (hasPlainOrder(*operands[1 - literal], *operands[literal])) value = operands[1 - literal];
+  }
+  const bool isPlain = value && (value->isColumn() || (value->isCallTo("CAST") && value->arguments[0]->isColumn()));
+  return isPlain ? value : nullptr;
+}
+
+ExpressionPtr withRangesMerged(const ExpressionPtr& condition, const Session& session) {
+  if (!isConnective(*condition) || condition->partCount > kMostParts) return condition;
+  const std::string_view connective = condition->function->name;
+  Expressions terms = condition->arguments;
+  if (connective == "AND") {
+    std::erase_if(terms, [&](const ExpressionPtr& term) { return isImpliedNullTest(*term, condition->arguments); });
+  }
+  for (size_t first = 0; first < terms.size(); ++first) {
+    const ExpressionPtr value = valueTestedBy(*terms[first]);
+    const auto testsValue = [&](const ExpressionPtr& term) {
+      const ExpressionPtr tested = value ? valueTestedBy(*term) : nullptr;
+      return tested && sameExpression(*tested, *value);
+    };
+    Expressions alike;
+    std::ranges::copy_if(terms, std::back_inserter(alike), testsValue);
+    if (alike.size() < 2) continue;
+    const Span span = terms[first]->span;
+    const ExpressionPtr merged = Stretches(*combineTerms(connective, alike, span)).asOneTest(value, session, span);
+    if (!merged) continue;
+    std::erase_if(terms, testsValue);
+    terms.insert(terms.begin() + static_cast<ptrdiff_t>(first), merged);
+  }
+  return terms == condition->arguments ? condition : combineTerms(connective, terms, condition->span);
+}
+
+}  // namespace weir

@@ -1,0 +1,96 @@
+#include "engine/plan/logical/early_filters.h"
+
+#include <algorithm>
+
+#include "engine/expr/simplify.h"
+#include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/decorrelate.h"
+#include "engine/plan/logical/join.h"
+#include "engine/plan/logical/optimizer.h"
+#include "engine/plan/logical/over.h"
+#include "engine/plan/logical/unnest.h"
+
+namespace weir {
+namespace {
+
+/// Each step moves one filter as far as it can through one kind of node, and gives any other node back.
+class EarlyFilters {
+ public:
+  explicit EarlyFilters(const Session& session) : session_(session) {}
+
+  LogicalPtr intoJoins(const LogicalPtr& node) const {
+    const auto* join = isMovable(*node) ? node->input()->as<LogicalJoin>() : nullptr;
+    if (join == nullptr) return node;
+    Expressions conditions = conditionsOf(*node);
+    const LogicalPtr pushed = join->pushingFilters(conditions, session_, false);
+    if (!pushed) return node;
+    return filter(withEachInput(pushed, [&](const LogicalPtr& input) { return intoJoins(input); }), conditions);
+  }
+
+  LogicalPtr belowProjections(const LogicalPtr& node) const {
+    const auto* projection = isMovable(*node) ? node->input()->as<LogicalCalc>() : nullptr;
+    if (projection == nullptr || !projection->conditions.empty() ||
+        underProjections(node->input()).source->as<LogicalOver>() != nullptr)
+      return node;
+    const LogicalPtr moved = filter(projection->input(), substitute(conditionsOf(*node), projection->projections));
+    return isMovable(*moved) ? projection->withInputs({belowProjections(moved)}) : node;
+  }
+
+  LogicalPtr intoUnnests(const LogicalPtr& node) const {
+    const auto* unnest = isMovable(*node) ? node->input()->as<LogicalUnnest>() : nullptr;
+    if (unnest == nullptr) return node;
+    const size_t width = unnest->input()->columns.size();
+    Unnesting unnesting = *unnest;
+    Expressions below, above;
+    for (const ExpressionPtr& condition : conditionsOf(*node)) {
+      const bool testsItems = unnest->kind == JoinKind::Inner && !readsSide(*condition, kLeftSide, width);
+      (!readsSide(*condition, kRightSide, width) ? below : testsItems ? unnesting.conditions : above)
+          .push_back(condition);
+    }
+    return filter(
+        std::make_shared<LogicalUnnest>(intoUnnests(filter(unnest->input(), below)), unnesting, unnest->span),
+        above);
+  }
+
+  LogicalPtr outOfJoinConditions(const LogicalPtr& node) const {
+    if (node->as<LogicalJoin>() == nullptr) return node;
+    Expressions none;
+    const LogicalPtr pushed = node->as<LogicalJoin>()->pushingFilters(none, session_, false);
+    return pushed ? pushed : node;
+  }
+
+ private:
+  static bool isMovable(const LogicalNode& node) {
+    const auto* calc = node.as<LogicalCalc>();
+    const auto isSteady = [](const ExpressionPtr& condition) { return isDeterministic(*condition); };
+    return calc != nullptr && calc->isBareFilter && std::ranges::all_of(calc->conditions, isSteady);
+  }
+
+  Expressions conditionsOf(const LogicalNode& filter) const {
+    return conjunctsOf(simplifyCondition(allOf(filter.as<LogicalCalc>()->conditions, session_), session_));
+  }
+
+  const Session& session_;
+};
+
+}  // namespace
+
+LogicalPtr withEarlyFilters(const LogicalPtr& statement, const Session& session) {
+  const bool unnests = findNode(*statement, isCorrelatedUnnest) != nullptr;
+  if (!unnests && findNode(*statement, isDecorrelatedJoin) == nullptr) return statement;
+  const EarlyFilters filters(session);
+  LogicalPtr plan = statement;
+  const auto apply = [&](auto step) {
+    plan = fromLeaves(plan, [&](const LogicalPtr& node) { return (filters.*step)(node); });
+  };
+  apply(&EarlyFilters::intoJoins);
+  apply(&EarlyFilters::belowProjections);
+  apply(&EarlyFilters::intoUnnests);
+  // With an UNNEST, Flink gives up here.
+  if (unnests) return plan;
+  apply(&EarlyFilters::intoJoins);
+  apply(&EarlyFilters::outOfJoinConditions);
+  return plan;
+}
+
+}  // namespace weir

@@ -1,0 +1,101 @@
+#include "engine/plan/logical/aggregate.h"
+
+#include <algorithm>
+
+#include "engine/expr/coercion.h"
+#include "engine/plan/logical/call_collector.h"
+#include "engine/plan/logical/keys.h"
+#include "engine/plan/logical/union.h"
+#include "engine/plan/search/rules.h"
+
+namespace weir {
+namespace {
+
+bool isCallToAny(const AggregateCall& call, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, call.name()) != names.end();
+}
+
+/// The position of the key that the call gives for every group, as MAX of a key does.
+std::optional<size_t> keyGivenBy(const AggregateCall& call, const LogicalAggregate& aggregate) {
+  if (!aggregate.sets.empty() || call.filter || call.arguments.size() != 1 || !call.arguments[0]->isColumn() ||
+      !isCallToAny(call, {"AVG", "MIN", "MAX", "FIRST_VALUE", "LAST_VALUE"}))
+    return std::nullopt;
+  const auto key = std::ranges::find(aggregate.keys, call.arguments[0]->column);
+  return key == aggregate.keys.end() ? std::nullopt
+                                     : std::optional(static_cast<size_t>(key - aggregate.keys.begin()));
+}
+
+/// Flink holds an aggregate's keys as a set, in the order of its input.
+LogicalPtr withKeysInOrder(const LogicalPtr& source, Aggregation aggregation, const LogicalAggregate& original) {
+  const ColumnIndexes written = aggregation.keys;
+  ColumnIndexes& keys = aggregation.keys;
+  if (aggregation.sets.empty()) {
+    std::ranges::sort(keys);
+    keys.erase(std::ranges::unique(keys).begin(), keys.end());
+  }
+  const LogicalPtr node = std::make_shared<LogicalAggregate>(source, aggregation, original.span);
+  if (keys == written) return node;
+  ColumnIndexes order;
+  for (const size_t key : written) order.push_back(static_cast<size_t>(std::ranges::find(keys, key) - keys.begin()));
+  for (size_t column = keys.size(); column < node->columns.size(); ++column) order.push_back(column);
+  return project(node, referencesTo(node->columns, order), namesOf(original.columns));
+}
+
+}  // namespace
+
+LogicalPtr asProjection(const LogicalAggregate& aggregate) {
+  if (aggregate.keys.empty() || !aggregate.sets.empty() || aggregate.legacyWindow || aggregate.ignoresInputKeys ||
+      !isUniqueBy(*aggregate.input(), aggregate.keys))
+    return nullptr;
+  Expressions values = referencesTo(aggregate.input()->columns, aggregate.keys);
+  for (const AggregateCall& call : aggregate.calls) {
+    if (call.filter || !isCallToAny(call, {"SUM", "MIN", "MAX"})) return nullptr;
+    values.push_back(makeCast(call.arguments[0], call.type));
+  }
+  return project(aggregate.input(), std::move(values), namesOf(aggregate.columns), aggregate.span);
+}
+
+LogicalPtr mergedWithProjection(const LogicalAggregate& aggregate) {
+  const auto* calc = aggregate.input()->as<LogicalCalc>();
+  if (calc == nullptr) return nullptr;
+  const auto [source, values] = beforeProjections(*calc);
+  if (!source) return nullptr;
+  for (const size_t column : aggregate.columnsRead().list()) {
+    if (!values[column]->isColumn()) return nullptr;
+  }
+  return withKeysInOrder(source, aggregate.reading(values), aggregate);
+}
+
+LogicalPtr withCallsExpanded(const LogicalAggregate& aggregate, const Session& session) {
+  const auto expands = [](const AggregateCall& call) { return isCallToAny(call, {"SUM", "AVG"}); };
+  if (std::ranges::none_of(aggregate.calls, expands)) return nullptr;
+  const size_t firstResult = aggregate.firstResultColumn();
+  CallCollector collector(ColumnAppender(aggregate.input()), firstResult, session);
+  Expressions values = referencesTo(aggregate.columns, columnRange(0, firstResult));
+  for (const AggregateCall& call : aggregate.calls) {
+    const std::optional<size_t> key = keyGivenBy(call, aggregate);
+    values.push_back(key ? makeCast(values[*key], call.type) : collector.addExpanded(call));
+  }
+  Aggregation expanded = aggregate;
+  expanded.calls = collector.calls;
+  return project(std::make_shared<LogicalAggregate>(collector.inputs.finishIfNeeded(), expanded, aggregate.span),
+                 std::move(values), namesOf(aggregate.columns));
+}
+
+LogicalPtr withoutInnerDistinct(const LogicalAggregate& aggregate) {
+  const LogicalPtr& all = aggregate.input();
+  if (!aggregate.calls.empty() || aggregate.legacyWindow || all->as<LogicalUnion>() == nullptr) return nullptr;
+  const auto allowsNull = [](const Column& column) { return column.type.nullable; };
+  LogicalNodes operands = all->inputs;
+  for (LogicalPtr& operand : operands) {
+    const auto* inner = underRenames(operand)->as<LogicalAggregate>();
+    // Where only another operand allows NULL, Flink has a CAST in between.
+    if (inner == nullptr || !inner->calls.empty() || inner->columns.size() != inner->keys.size() ||
+        !std::ranges::equal(inner->columns, all->columns, {}, allowsNull, allowsNull))
+      continue;
+    operand = project(inner->input(), referencesTo(inner->input()->columns, inner->keys), namesOf(operand->columns));
+  }
+  return operands == all->inputs ? nullptr : aggregate.withInputs({all->withInputs(std::move(operands))});
+}
+
+}  // namespace weir

@@ -1,0 +1,109 @@
+#include "engine/plan/search/rules.h"
+
+#include <algorithm>
+
+#include "engine/plan/logical/aggregate.h"
+#include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/join.h"
+#include "engine/plan/logical/keys.h"
+#include "engine/plan/logical/scan.h"
+#include "engine/plan/logical/sort.h"
+
+namespace weir {
+namespace {
+
+/// The input stays as it is, with the columns that only those calls read.
+LogicalPtr withoutUnusedCalls(const LogicalCalc& calc, const LogicalAggregate& aggregate) {
+  ColumnSet kept = calc.columnsRead();
+  kept.add(columnRange(0, aggregate.firstResultColumn()));
+  if (kept.list().empty() && !aggregate.calls.empty()) kept.add(size_t{0});
+  if (kept.isAll()) return nullptr;
+  Aggregation smaller = aggregate;
+  smaller.calls.clear();
+  for (size_t i = 0; i < aggregate.calls.size(); ++i) {
+    if (kept.contains(aggregate.firstResultColumn() + i)) smaller.calls.push_back(aggregate.calls[i]);
+  }
+  return calc.over({std::make_shared<LogicalAggregate>(aggregate.input(), std::move(smaller), aggregate.span), kept});
+}
+
+LogicalPtr withConditionsInEachSet(const LogicalCalc& calc, const LogicalAggregate& aggregate) {
+  Aggregation filtered = aggregate;
+  Expressions above;
+  for (const ExpressionPtr& condition : calc.conditions) {
+    const bool moves = isDeterministic(*condition) && readsOnly(*condition, columnRange(0, aggregate.keys.size()));
+    (moves ? filtered.setConditions : above).push_back(condition);
+  }
+  if (aggregate.sets.empty() || above.size() == calc.conditions.size()) return nullptr;
+  return calc.with(std::make_shared<LogicalAggregate>(aggregate.input(), std::move(filtered), aggregate.span),
+                   std::move(above), calc.projections);
+}
+
+/// An outer join that adds no column and cannot multiply rows is dropped.
+LogicalPtr withoutIdleJoin(const LogicalCalc& calc, const LogicalJoin& join) {
+  const std::optional<size_t> outer = join.onlySideNeeded(calc.columnsRead());
+  if (!outer || join.right != Joining::Right::Stream ||
+      !isUniqueBy(*join.inputs[otherSide(*outer)], join.keys.columns[otherSide(*outer)]))
+    return nullptr;
+  ColumnSet kept = ColumnSet::none(join.columns.size());
+  kept.add(columnRange(join.offsetOf(*outer), join.inputs[*outer]->columns.size()));
+  return calc.over({join.inputs[*outer], kept});
+}
+
+LogicalNodes formsOfCalc(const LogicalCalc& calc, const Session& session) {
+  LogicalNodes forms = {calc.withConditionsPushed(session), calc.withProjectionsPushed()};
+  if (const auto* aggregate = calc.input()->as<LogicalAggregate>())
+    forms.insert(forms.end(), {withoutUnusedCalls(calc, *aggregate), withConditionsInEachSet(calc, *aggregate)});
+  if (const auto* join = calc.input()->as<LogicalJoin>()) forms.push_back(withoutIdleJoin(calc, *join));
+  if (const auto* watermark = calc.input()->as<LogicalWatermark>()) {
+    if (const std::optional<Pruned> narrower = watermark->keeping(calc.columnsRead()))
+      forms.push_back(calc.over(*narrower));
+  }
+  return forms;
+}
+
+/// The few rows that a LIMIT leaves are projected after it.
+LogicalPtr belowProjection(const LogicalSort& sort) {
+  const auto* calc = sort.input()->as<LogicalCalc>();
+  if (calc == nullptr || !sort.limit) return nullptr;
+  auto [source, values] = beforeProjections(*calc);
+  if (!source) return nullptr;
+  SortOrder order = sort.order;
+  for (SortColumn& key : order) {
+    if (!values[key.column]->isColumn()) return nullptr;
+    key.column = values[key.column]->column;
+  }
+  return project(std::make_shared<LogicalSort>(source, std::move(order), sort.offset, sort.limit, sort.span),
+                 std::move(values), namesOf(sort.columns), calc->span);
+}
+
+}  // namespace
+
+LogicalNodes otherFormsOf(const LogicalNode& node, const Session& session) {
+  LogicalNodes forms;
+  if (const auto* calc = node.as<LogicalCalc>()) {
+    forms = formsOfCalc(*calc, session);
+  } else if (const auto* aggregate = node.as<LogicalAggregate>()) {
+    forms = {asProjection(*aggregate),          mergedWithProjection(*aggregate),
+             withoutInnerDistinct(*aggregate),  withoutOuterJoin(*aggregate),
+             splitAcrossJoin(*aggregate, session), withCallsExpanded(*aggregate, session)};
+  } else if (const auto* join = node.as<LogicalJoin>()) {
+    forms = {belowInnerJoin(*join)};
+  } else if (const auto* sort = node.as<LogicalSort>()) {
+    forms = {belowProjection(*sort)};
+  }
+  std::erase(forms, nullptr);
+  return forms;
+}
+
+Projected beforeProjections(const LogicalCalc& calc) {
+  if (calc.conditions.empty()) return {calc.input(), calc.projections};
+  const ColumnSet read = calc.columnsRead();
+  const Expressions columns = referencesTo(calc.input()->columns, read.list());
+  const auto isSame = [](const ExpressionPtr& one, const ExpressionPtr& other) { return sameExpression(*one, *other); };
+  if (std::ranges::equal(columns, calc.projections, isSame)) return {};
+  return {std::make_shared<LogicalCalc>(calc.input(), calc.conditions, columns,
+                                        namesOf(calc.input()->columns, read.list()), calc.span),
+          read.narrow(calc.projections)};
+}
+
+}  // namespace weir

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/plan/logical/calc.h"
+
+// The rules that Flink tries. Each gives a plan with the same columns, or null where it does not apply.
+namespace weir {
+
+class LogicalAggregate;
+class LogicalJoin;
+
+/// What each rule that applies at the node makes of it.
+LogicalNodes otherFormsOf(const LogicalNode& node, const Session& session);
+
+/// A Calc's rows as they are before its projections, and its columns computed from them. No rows if it only
+/// filters.
+Projected beforeProjections(const LogicalCalc& calc);
+
+/// Where each group has one row, an aggregate that would only copy it is dropped.
+LogicalPtr asProjection(const LogicalAggregate& aggregate);
+/// It reads its columns from below the projection that picks them.
+LogicalPtr mergedWithProjection(const LogicalAggregate& aggregate);
+/// Its calls become simpler ones, which they may then share.
+LogicalPtr withCallsExpanded(const LogicalAggregate& aggregate, const Session& session);
+/// A DISTINCT under a union that is made distinct anyway is dropped.
+LogicalPtr withoutInnerDistinct(const LogicalAggregate& aggregate);
+
+/// An outer join is dropped where only the distinct values of its outer side count.
+LogicalPtr withoutOuterJoin(const LogicalAggregate& aggregate);
+/// Each side of an inner join is aggregated before it.
+LogicalPtr splitAcrossJoin(const LogicalAggregate& aggregate, const Session& session);
+
+/// A semi or an anti join that tests one side of an inner join is applied to that side.
+LogicalPtr belowInnerJoin(const LogicalJoin& semi);
+
+}  // namespace weir

@@ -1,0 +1,73 @@
+#include "engine/plan/search/search.h"
+
+#include <map>
+
+#include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/optimizer.h"
+#include "engine/plan/search/cost.h"
+#include "engine/plan/search/rules.h"
+
+namespace weir {
+namespace {
+
+// Some rules can follow each other for ever, as they do on Flink.
+constexpr int kMostRulesAtOnePlace = 6;
+constexpr size_t kMostTriesPerNode = 200;
+
+size_t nodeCount(const LogicalNode& node) {
+  size_t count = 1;
+  for (const LogicalPtr& input : node.inputs) count += nodeCount(*input);
+  return count;
+}
+
+class Search {
+ public:
+  Search(const LogicalNode& plan, const Session& session)
+      : session_(session), triesLeft_(kMostTriesPerNode * nodeCount(plan)) {}
+
+  LogicalPtr cheapest(const LogicalPtr& node, int rulesApplied) {
+    if (const auto known = cheapest_.find(node); known != cheapest_.end()) return known->second;
+    const LogicalPtr asItIs = merged(node);
+    const LogicalPtr overCheapest =
+        merged(withEachInput(asItIs, [&](const LogicalPtr& input) { return cheapest(input, 0); }));
+    LogicalPtr best = overCheapest;
+    // A rule may need an input in a form that is not the cheapest for that input alone.
+    tryRules(asItIs, rulesApplied, best);
+    if (overCheapest != asItIs) tryRules(overCheapest, rulesApplied, best);
+    cheapest_[best] = best;
+    return cheapest_[node] = best;
+  }
+
+ private:
+  static LogicalPtr merged(LogicalPtr node) {
+    while (const auto* calc = node->as<LogicalCalc>()) {
+      LogicalPtr next = calc->changesNothing() ? calc->input() : calc->mergedWithInput();
+      if (!next) break;
+      node = std::move(next);
+    }
+    return node;
+  }
+
+  void tryRules(const LogicalPtr& node, int rulesApplied, LogicalPtr& best) {
+    if (rulesApplied == kMostRulesAtOnePlace) return;
+    for (const LogicalPtr& other : otherFormsOf(*node, session_)) {
+      if (triesLeft_ == 0) return;
+      --triesLeft_;
+      const LogicalPtr candidate = cheapest(other, rulesApplied + 1);
+      if (costs_.of(candidate).isBelow(costs_.of(best))) best = candidate;
+    }
+  }
+
+  const Session& session_;
+  size_t triesLeft_;
+  Costs costs_;
+  std::map<LogicalPtr, LogicalPtr> cheapest_;
+};
+
+}  // namespace
+
+LogicalPtr cheapestPlan(const LogicalPtr& plan, const Session& session) {
+  return Search(*plan, session).cheapest(plan, 0);
+}
+
+}  // namespace weir

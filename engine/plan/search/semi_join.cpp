@@ -1,0 +1,41 @@
+#include <algorithm>
+
+#include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/join.h"
+#include "engine/plan/search/rules.h"
+
+namespace weir {
+
+LogicalPtr belowInnerJoin(const LogicalJoin& semi) {
+  if (!isSemiOrAnti(semi.kind)) return nullptr;
+  const auto* calc = semi.input()->as<LogicalCalc>();
+  if (calc != nullptr && !std::ranges::all_of(calc->projections, &Expression::isColumn)) return nullptr;
+  const auto* inner = (calc == nullptr ? semi.input() : calc->input())->as<LogicalJoin>();
+  if (inner == nullptr || inner->kind != JoinKind::Inner) return nullptr;
+
+  const LogicalPtr& tested = semi.inputs[kRightSide];
+  const size_t width = inner->columns.size();
+  Expressions values = calc == nullptr ? referencesTo(inner->columns) : calc->projections;
+  for (size_t column = 0; column < tested->columns.size(); ++column)
+    values.push_back(makeColumn(width + column, tested->columns[column].type));
+  Joining moved = semi;
+  moved.conditions = substitute(semi.conditions, values);
+  ColumnSet read = ColumnSet::none(width + tested->columns.size());
+  read.add(moved.conditions);
+  const bool readsLeft = !read.slice(0, inner->leftWidth()).list().empty();
+  const bool readsRight = !read.slice(inner->leftWidth(), width - inner->leftWidth()).list().empty();
+  if (readsLeft == readsRight || read.slice(width, tested->columns.size()).list().empty() ||
+      (readsRight && inner->right != Joining::Right::Stream))
+    return nullptr;
+
+  const size_t side = readsLeft ? kLeftSide : kRightSide;
+  const auto otherWidth = static_cast<ptrdiff_t>(inner->inputs[otherSide(side)]->columns.size());
+  for (ExpressionPtr& condition : moved.conditions)
+    condition = shiftColumns(condition, -otherWidth, readsLeft ? width : 0);
+  LogicalNodes inputs = inner->inputs;
+  inputs[side] = std::make_shared<LogicalJoin>(inputs[side], tested, std::move(moved), semi.span);
+  const LogicalPtr joined = inner->withInputs(std::move(inputs));
+  return calc == nullptr ? joined : calc->withInputs({joined});
+}
+
+}  // namespace weir
