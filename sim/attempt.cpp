@@ -78,25 +78,22 @@ void Attempt::restore(const Checkpoint& checkpoint) {
 void Attempt::restore(size_t node, const std::vector<std::string>& saved, bool isIncremental) {
   const JobNode& planned = world_.job.nodes[node];
   if (world_.sabotage == Sabotage::OmitsState && !planned.state.empty()) return;
-  if (saved.size() == subtasks(node).size()) {
-    for (const auto& running : subtasks(node))
-      loadAll(*running, saved[running->id().subtask], {}, isIncremental);
-    return;
-  }
-  invariant(!isIncremental, "only a whole checkpoint is rescaled");
-
+  const bool isRescaled = saved.size() != subtasks(node).size();
+  invariant(!isIncremental || !isRescaled, "only a whole checkpoint is rescaled");
   std::optional<KeyRouter> router;
   if (!planned.inputs.empty() && planned.inputs.front().partitionedBy) {
     router.emplace(world_.job, world_.topology, node, 0);
   }
   for (const auto& running : subtasks(node)) {
     const size_t subtask = running->id().subtask;
-    for (size_t old = 0; old < saved.size(); ++old) {
+    if (!isRescaled) loadAll(*running, saved[subtask], {}, isIncremental);
+    for (size_t old = 0; isRescaled && old < saved.size(); ++old) {
       // State that is not kept by key is dealt round whole.
       loadAll(*running, saved[old], [&](RowView key) {
         return (router ? router->subtaskOfKey(key) : old % subtasks(node).size()) == subtask;
       });
     }
+    if (router) running->state().finishLoading([&](RowView key) { return router->groupOfKey(key); });
   }
 }
 

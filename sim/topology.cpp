@@ -49,9 +49,18 @@ uint32_t scramble(uint32_t hash) {
 
 }  // namespace
 
-Topology::Topology(const Job& job, size_t parallelism) : job_(job), subtasks_(job.nodes.size(), 1) {
+Topology::Topology(const Job& job, size_t parallelism)
+    : job_(job),
+      subtasks_(job.nodes.size(), 1),
+      shufflesToSink_(job.nodes.size()),
+      keyGroups_(keyGroupsOf(job, parallelism)) {
+  for (size_t node = job.nodes.size(); node-- > 0;) {
+    const std::vector<JobInput>& inputs = job.nodes[node].inputs;
+    if (!inputs.empty() && inputs.front().partitionedBy) ++shufflesToSink_[node];
+    for (const JobInput& input : inputs)
+      shufflesToSink_[input.node] = std::max(shufflesToSink_[input.node], shufflesToSink_[node]);
+  }
   if (parallelism == 1) return;
-  keyGroups_ = keyGroupsOf(job, parallelism);
   for (const JobSource& source : job.sources) subtasks_[source.node] = sourceSubtasks(source, parallelism);
   for (size_t node = 0; node < job.nodes.size(); ++node) {
     for (const auto& [from, key] : job.nodes[node].inputs) {
@@ -76,8 +85,12 @@ std::vector<int32_t> Topology::partitionsOf(size_t source, size_t subtask, int32
   return partitions;
 }
 
+uint32_t Topology::keyGroupOf(uint32_t keyHash) const {
+  return static_cast<uint32_t>(scramble(keyHash) % keyGroups_);
+}
+
 size_t Topology::subtaskOfKeyHash(size_t node, uint32_t keyHash) const {
-  return scramble(keyHash) % keyGroups_ * subtasks(node) / keyGroups_;
+  return keyGroupOf(keyHash) * subtasks(node) / keyGroups_;
 }
 
 bool Topology::startsTask(size_t node) const {
@@ -94,6 +107,10 @@ KeyRouter::KeyRouter(const Job& job, const Topology& topology, size_t node, size
     : topology_(topology), node_(node), pickKey_(*job.nodes[node].inputs[input].partitionedBy) {
   const JobInput& edge = job.nodes[node].inputs[input];
   for (const size_t column : *edge.partitionedBy) types_.push_back(job.nodes[edge.node].columns[column].type);
+}
+
+uint32_t KeyRouter::groupOfKey(RowView key) {
+  return key.size() == types_.size() ? topology_.keyGroupOf(hash_(key, types_)) : 0;
 }
 
 size_t KeyRouter::subtaskOfKey(RowView key) {

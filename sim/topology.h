@@ -20,8 +20,11 @@ class Topology {
   size_t subtasks(size_t node) const { return subtasks_[node]; }
   /// The partitions that a subtask of the source reads, which may be none.
   std::vector<int32_t> partitionsOf(size_t source, size_t subtask, int32_t partitionCount) const;
+  uint32_t keyGroupOf(uint32_t keyHash) const;
   size_t subtaskOfKeyHash(size_t node, uint32_t keyHash) const;
 
+  /// The most shuffles on a way from the node's input to a sink.
+  size_t shufflesToSink(size_t node) const { return shufflesToSink_[node]; }
   /// Whether the node's rows come over the network. Otherwise it is chained to its input, in one thread.
   bool startsTask(size_t node) const;
   /// Whether each subtask of the node has a channel from every subtask of that input, not only from its twin.
@@ -30,7 +33,8 @@ class Topology {
  private:
   const Job& job_;
   std::vector<size_t> subtasks_;
-  size_t keyGroups_ = 1;
+  std::vector<size_t> shufflesToSink_;
+  size_t keyGroups_;
 };
 
 /// Picks the subtask that owns a key, by Flink's own hash, so that skew is what it would be there.
@@ -41,6 +45,8 @@ class KeyRouter {
 
   size_t subtaskOfRow(RowView row) { return subtaskOfKey(pickKey_(row)); }
   size_t subtaskOfKey(RowView key);
+  /// 0 for a timer of the whole subtask, which has no key.
+  uint32_t groupOfKey(RowView key);
 
  private:
   const Topology& topology_;

@@ -95,7 +95,8 @@ class Simplifier {
     if (name == "TYPEOF") return original;
     if (name == "CASE") return withLiveBranches(*original, nullIs);
     if (name == "AND" || name == "OR") {
-      const ExpressionPtr combined = combineTerms(name, simplifiedArguments(*original, nullIs), original->span);
+      const ExpressionPtr combined =
+          combineTerms(name, simplifiedArguments(*original, nullIs), original->span);
       return nullIs == NullIs::False ? withRangesMerged(combined, session_) : combined;
     }
     if (name == "NOT") {

@@ -31,9 +31,12 @@ class Stretches {
   explicit Stretches(const Expression& condition) {
     addCuts(condition);
     std::ranges::sort(cuts_, isLess);
-    const auto isSame = [](const ExpressionPtr& one, const ExpressionPtr& other) { return !isLess(one, other); };
+    const auto isSame = [](const ExpressionPtr& one, const ExpressionPtr& other) {
+      return !isLess(one, other);
+    };
     cuts_.erase(std::unique(cuts_.begin(), cuts_.end(), isSame), cuts_.end());
-    for (size_t stretch = 0; stretch <= 2 * cuts_.size(); ++stretch) passes_.push_back(passes(condition, stretch));
+    for (size_t stretch = 0; stretch <= 2 * cuts_.size(); ++stretch)
+      passes_.push_back(passes(condition, stretch));
   }
 
   /// One test of `value` that lets the same stretches pass, or null.
@@ -117,8 +120,9 @@ ExpressionPtr valueTestedBy(const Expression& condition) {
     const size_t literal = operands[0]->isLiteral() ? 0 : 1;
     if (hasPlainOrder(*operands[1 - literal], *operands[literal])) value = operands[1 - literal];
   }
-  const bool isPlain = value && (value->isColumn() || (value->isCallTo("CAST") && value->arguments[0]->isColumn()));
-  return isPlain ? value : nullptr;
+  if (!value) return nullptr;
+  const Expression& read = value->isCallTo("CAST") ? *value->arguments[0] : *value;
+  return read.isColumn() || read.kind == Expression::Kind::OuterColumn ? value : nullptr;
 }
 
 ExpressionPtr withRangesMerged(const ExpressionPtr& condition, const Session& session) {
@@ -126,7 +130,8 @@ ExpressionPtr withRangesMerged(const ExpressionPtr& condition, const Session& se
   const std::string_view connective = condition->function->name;
   Expressions terms = condition->arguments;
   if (connective == "AND") {
-    std::erase_if(terms, [&](const ExpressionPtr& term) { return isImpliedNullTest(*term, condition->arguments); });
+    std::erase_if(terms,
+                  [&](const ExpressionPtr& term) { return isImpliedNullTest(*term, condition->arguments); });
   }
   for (size_t first = 0; first < terms.size(); ++first) {
     const ExpressionPtr value = valueTestedBy(*terms[first]);
@@ -138,7 +143,8 @@ ExpressionPtr withRangesMerged(const ExpressionPtr& condition, const Session& se
     std::ranges::copy_if(terms, std::back_inserter(alike), testsValue);
     if (alike.size() < 2) continue;
     const Span span = terms[first]->span;
-    const ExpressionPtr merged = Stretches(*combineTerms(connective, alike, span)).asOneTest(value, session, span);
+    const ExpressionPtr merged =
+        Stretches(*combineTerms(connective, alike, span)).asOneTest(value, session, span);
     if (!merged) continue;
     std::erase_if(terms, testsValue);
     terms.insert(terms.begin() + static_cast<ptrdiff_t>(first), merged);

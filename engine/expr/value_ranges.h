@@ -11,8 +11,8 @@ namespace weir {
 /// Null for any other condition.
 ExpressionPtr valueTestedBy(const Expression& condition);
 
-/// For an AND or an OR in which NULL counts as FALSE: the tests of each value become one where they can, and a
-/// test for NOT NULL goes where a comparison implies it.
+/// For an AND or an OR in which NULL counts as FALSE: the tests of each value become one where they can, and
+/// a test for NOT NULL goes where a comparison implies it.
 ExpressionPtr withRangesMerged(const ExpressionPtr& condition, const Session& session);
 
 }  // namespace weir

@@ -10,6 +10,7 @@
 #include "engine/plan/logical/over_input.h"
 #include "engine/plan/logical/rank_passes.h"
 #include "engine/plan/logical/scan.h"
+#include "engine/plan/logical/unnest.h"
 #include "engine/plan/search/search.h"
 #include "engine/plan/stream/job_builder.h"
 #include "engine/plan/stream/mini_batch.h"
@@ -88,15 +89,17 @@ LogicalPtr optimize(const BoundStatement& statement, const PlanOptions& options)
   const Session& session = *statement.session;
   const bool narrows = !options.keepAllColumns;
   // The passes are Flink's, in its order: what one of them can do depends on what came before.
-  LogicalPtr plan = withEarlyFilters(statement.plan, session);
+  LogicalPtr plan = withEachCalcSimplified(withEarlyFilters(statement.plan, session), session);
   if (!isBatch(session)) plan = withOverInputsSettled(plan);
-  plan = rewrite(withProjectionsMerged(plan, session), session);
+  plan = rewrite(plan, session);
   if (narrows) plan = withProjectionsPushed(plan);
   plan = withSetDifferencesWrittenOut(plan, session);
   if (narrows) plan = cheapestPlan(plan, session);
   if (!isBatch(session)) plan = withRanks(plan);
   if (narrows) plan = withRanksNarrowed(plan);
-  return tidied(plan, session);
+  plan = tidied(plan, session);
+  if (narrows) requireNullableItems(*plan);
+  return plan;
 }
 
 Job planJob(const Script& script, const PlanOptions& options) {

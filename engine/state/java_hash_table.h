@@ -2,7 +2,6 @@
 
 #include <absl/container/inlined_vector.h>
 
-#include <bit>
 #include <cstdint>
 #include <memory>
 #include <utility>
@@ -84,11 +83,10 @@ class JavaHashTable {
     forEachIndex(buckets_, [&](uint32_t index) { writer(nodes_[index].hashCode, nodes_[index].entry); });
   }
 
-  /// Flink restores a map into the smallest table that holds it, so a restore can change the order.
+  /// Flink restores a savepoint's entries into a new table, so a restore can change the order.
   void fields(StateReader& reader) {
     auto entries = reader.next<std::vector<std::pair<uint32_t, Entry>>>();
     *this = {};
-    buckets_.assign(std::bit_ceil((entries.size() * 4 + 2) / 3), kEnd);
     for (auto& [hashCode, entry] : entries) insert(hashCode, std::move(entry));
   }
 

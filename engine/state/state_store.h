@@ -18,6 +18,9 @@ class StateStore;
 /// Which keys a subtask takes from a checkpoint that was written at another parallelism. Empty for all.
 using KeyFilter = std::function<bool(RowView key)>;
 
+/// Flink's key group for a key.
+using KeyGrouper = std::function<uint32_t(RowView key)>;
+
 /// Something that an operator keeps in checkpoints. Declared as a member of the operator, it enters the
 /// store by being constructed. Any other member is forgotten in a crash, as it is on Flink.
 class State {
@@ -33,6 +36,8 @@ class State {
   virtual void save(StateWriter& writer) const = 0;
   /// Called before any row: once, or after a change of parallelism once for each of the old subtasks.
   virtual void load(StateReader& reader, const KeyFilter& owns) = 0;
+  /// Called after the last load of either kind, in an operator that is partitioned by a key.
+  virtual void finishLoading(const KeyGrouper& /*groupOf*/) {}
 
   /// For people: a line for each entry.
   virtual std::vector<std::string> describe() const;
@@ -56,6 +61,9 @@ class StateStore {
   /// The same bytes with and without a disk.
   void save(StateWriter& writer) const;
   void load(StateReader& reader, const KeyFilter& owns = {});
+  void finishLoading(const KeyGrouper& groupOf) {
+    for (State* state : states_) state->finishLoading(groupOf);
+  }
 
   /// For people: each state's lines, after its name.
   std::vector<std::string> describe() const;

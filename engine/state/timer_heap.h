@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "engine/state/scoped_key.h"
 #include "engine/state/timers.h"
@@ -18,6 +20,9 @@ class TimerHeap {
   virtual std::optional<int64_t> set(int64_t timeMs, ScopedKeyView key) = 0;
   virtual std::optional<int64_t> cancel(int64_t timeMs, ScopedKeyView key) = 0;
   virtual std::optional<int64_t> removeFirst() = 0;
+
+  /// Leaves the heap as if its timers were set anew, group by group, and within a group in their order here.
+  virtual void regroup(const KeyGrouper& groupOf) = 0;
 
   /// As Timers has it. A heap on disk has none at hand.
   virtual std::optional<RowView> foreseeKey() const { return std::nullopt; }
@@ -50,6 +55,28 @@ class TimerHeapOver : public TimerHeap {
   std::optional<int64_t> removeFirst() final {
     remove(0);
     return firstMs();
+  }
+
+  void regroup(const KeyGrouper& groupOf) final {
+    std::vector<std::pair<uint32_t, uint32_t>> origins;  // The group, and the place that it comes from.
+    for (uint32_t place = 0; place < array().size(); ++place) {
+      origins.emplace_back(groupOf(array().timerAt(place).key), place);
+      array().trim();
+    }
+    std::ranges::sort(origins);
+    // In place, cycle by cycle, as the timers themselves may not fit in memory.
+    for (uint32_t start = 0; start < origins.size(); ++start) {
+      for (uint32_t place = start; origins[place].second != place;) {
+        const uint32_t origin = std::exchange(origins[place].second, place);
+        if (origin == start) break;
+        array().exchange(std::exchange(place, origin), origin);
+        array().trim();
+      }
+    }
+    for (size_t place = 0; place < origins.size(); ++place) {
+      raise(place);
+      array().trim();
+    }
   }
 
  private:

@@ -77,6 +77,11 @@ void Timers::loadIncrementally(StateReader& reader) {
   heap().loadIncrementally(reader);
 }
 
+/// Flink restores timers one key group after another, which changes the order of those that are due together.
+void Timers::finishLoading(const KeyGrouper& groupOf) {
+  if (heap_) heap_->regroup(groupOf);
+}
+
 void Timers::trim() {
   if (heap_) heap_->trim();
 }

@@ -43,6 +43,7 @@ class Timers final : public State {
   void load(StateReader& reader, const KeyFilter& owns) override;
   void saveIncrementally(StateWriter& writer) override;
   void loadIncrementally(StateReader& reader) override;
+  void finishLoading(const KeyGrouper& groupOf) override;
   void trim() override;
   std::vector<std::string> describe() const override;
 

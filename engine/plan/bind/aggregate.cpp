@@ -8,8 +8,6 @@
 #include "engine/plan/bind/hints.h"
 #include "engine/plan/bind/nested_fields.h"
 #include "engine/plan/logical/call_collector.h"
-#include "engine/plan/logical/optimizer.h"
-#include "engine/plan/logical/scan.h"
 
 namespace weir {
 namespace {
@@ -18,17 +16,6 @@ bool isAggregateCall(const ast::Expr& expression, const Session& session) {
   const auto* call = std::get_if<ast::Call>(&expression.node);
   return call != nullptr && !call->over && call->qualifier.empty() &&
          findAnyAggregate(call->name, session) != nullptr;
-}
-
-/// An aggregate that reads no column, as COUNT(*), loses the projection below it, where any other has that
-/// narrowed. The columns that come back can show only in a table with a key or after another operator.
-LogicalPtr rowsToCount(const LogicalPtr& input) {
-  const LogicalPtr source = underProjections(input).source;
-  const auto hasState = [](const LogicalNode& node) {
-    if (const auto* scan = node.as<LogicalScan>()) return !scan->primaryKey.empty();
-    return node.as<LogicalCalc>() == nullptr && node.as<LogicalWatermark>() == nullptr;
-  };
-  return findNode(*source, hasState) != nullptr ? source : selectColumns(input, {});
 }
 
 }  // namespace
@@ -73,9 +60,7 @@ GroupedBinder::GroupedBinder(ExpressionBinder& from, const ast::Select& select,
   aggregation.calls = std::move(collector.calls);
 
   if (!select.groupBy.empty()) span = select.groupBy.front().span.through(select.groupBy.back().span);
-  plan = std::make_shared<LogicalAggregate>(collector.inputs.finish(), std::move(aggregation), span);
-  if (plan->as<LogicalAggregate>()->columnsRead().list().empty())
-    plan = plan->withInputs({rowsToCount(plan->input())});
+  plan = makeAggregate(collector.inputs.finish(), std::move(aggregation), span);
 }
 
 ExpressionPtr GroupedBinder::outputColumn(size_t column, Span span) const {

@@ -94,7 +94,9 @@ LogicalPtr bindSetOperation(const ast::SetOperation& operation, Span span, const
     return std::make_shared<LogicalSetDifference>(std::move(operands), difference, span);
   }
   const LogicalPtr all = std::make_shared<LogicalUnion>(std::move(operands), span);
-  return operation.all ? all : distinct(all, span);
+  if (operation.all) return all;
+  return std::make_shared<LogicalAggregate>(all, Aggregation{.keys = columnRange(0, all->columns.size())},
+                                            span);
 }
 
 }  // namespace weir

@@ -15,7 +15,8 @@ namespace {
 void checkLookupTable(const LogicalNode& right, const BindContext& context, Span span) {
   const LogicalNode* node = &right;
   bool filtered = false;
-  for (; node->as<LogicalCalc>() != nullptr || node->as<LogicalWatermark>() != nullptr; node = node->input().get())
+  for (; node->as<LogicalCalc>() != nullptr || node->as<LogicalWatermark>() != nullptr;
+       node = node->input().get())
     filtered |= node->as<LogicalCalc>() != nullptr && !node->as<LogicalCalc>()->conditions.empty();
   const auto* scan = node->as<LogicalScan>();
   if (scan == nullptr || !describeSource(*scan->table, context.warnings).looksUp) {

@@ -104,7 +104,8 @@ ExpressionPtr valueOf(const SubqueryTest& test, bool mustHold, ExpressionBinder&
 }
 
 /// Flink reads `(SELECT COUNT(*) ...) > 0` as EXISTS.
-std::optional<SubqueryTest> bindCountTest(const ast::Expr& condition, ExpressionBinder& binder, bool forSemiJoin) {
+std::optional<SubqueryTest> bindCountTest(const ast::Expr& condition, ExpressionBinder& binder,
+                                          bool forSemiJoin) {
   struct Form {
     std::string_view sign;
     size_t subqueryAt;

@@ -43,7 +43,10 @@ LogicalPtr bindViewQuery(const View& view, const QueryContext& context) {
                  "a temporary view hides a table of the same name, even from its own query");
   }
   open.push_back(&view);
-  const LogicalPtr plan = bindQuery(*view.query, {.statement = context.statement, .budget = context.budget, .names = &names, .makesSemiJoins = context.makesSemiJoins});
+  const LogicalPtr plan = bindQuery(*view.query, {.statement = context.statement,
+                                                  .budget = context.budget,
+                                                  .names = &names,
+                                                  .makesSemiJoins = context.makesSemiJoins});
   open.pop_back();
   return renamed(plan, view.columns, view.span);
 }

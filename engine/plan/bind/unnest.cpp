@@ -63,14 +63,6 @@ LogicalPtr joinUnnested(const LogicalPtr& left, const LogicalPtr& right, const J
     }
     condition = seenFromJoin(condition, width);
   }
-  const DataType& collection = items->collection->type;
-  if (joining.kind == JoinKind::Left && collection.kind == TypeKind::Array &&
-      !collection.element().nullable && collection.element().kind != TypeKind::Row &&
-      !items->collection->isLiteral())
-    throwInvalid(span,
-                 "Flink cannot plan a LEFT JOIN with an UNNEST whose elements are NOT NULL: it reports a "
-                 "type mismatch",
-                 "use CROSS JOIN, or CAST the array to one whose elements may be NULL");
   const LogicalPtr joined = std::make_shared<LogicalUnnest>(
       left, Unnesting{joining.kind, seenFromJoin(items->collection, width), items->withOrdinality, filters},
       span);

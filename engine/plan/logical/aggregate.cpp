@@ -6,9 +6,28 @@
 
 #include "engine/base/text.h"
 #include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/keys.h"
+#include "engine/plan/logical/optimizer.h"
+#include "engine/plan/logical/scan.h"
 #include "engine/plan/logical/values.h"
+#include "engine/plan/time_attributes.h"
 
 namespace weir {
+
+namespace {
+
+/// An aggregate that reads no column, as COUNT(*), loses the projection below it, where any other has that
+/// narrowed. The columns that come back can show only in a table with a key or after another operator.
+LogicalPtr rowsToCount(const LogicalPtr& input) {
+  const LogicalPtr source = underProjections(input).source;
+  const auto hasState = [](const LogicalNode& node) {
+    if (const auto* scan = node.as<LogicalScan>()) return !scan->primaryKey.empty();
+    return node.as<LogicalCalc>() == nullptr && node.as<LogicalWatermark>() == nullptr;
+  };
+  return findNode(*source, hasState) != nullptr ? source : selectColumns(input, {});
+}
+
+}  // namespace
 
 LogicalAggregate::LogicalAggregate(LogicalPtr source, Aggregation aggregation, Span span)
     : LogicalNode({std::move(source)}, span), Aggregation(std::move(aggregation)) {
@@ -24,7 +43,7 @@ LogicalAggregate::LogicalAggregate(LogicalPtr source, Aggregation aggregation, S
     for (Column& column : legacyWindowColumns(input()->columns[legacyWindow->timeColumn]))
       columns.push_back(std::move(column));
   }
-  for (const AggregateCall& call : calls) columns.push_back({toSql(call, input()->columns), call.type});
+  for (const AggregateCall& call : calls) columns.push_back(columnOf(call, input()->columns));
   constants.resize(columns.size());
 }
 
@@ -106,9 +125,23 @@ LogicalPtr LogicalAggregate::withOwnInput() const {
   return std::make_shared<LogicalAggregate>(selectColumns(input(), order), reading(values), span);
 }
 
+LogicalPtr makeAggregate(const LogicalPtr& input, Aggregation aggregation, Span span) {
+  const auto aggregate = std::make_shared<LogicalAggregate>(input, std::move(aggregation), span);
+  if (aggregate->columnsRead().list().empty()) return aggregate->withInputs({rowsToCount(input)});
+  const ColumnIndexes& keys = aggregate->keys;
+  const bool onlyGroups = aggregate->calls.empty() && aggregate->columns.size() == keys.size();
+  return onlyGroups && (isUniqueBy(*input, keys) || hasOneRowAtMost(*input)) ? selectColumns(input, keys)
+                                                                             : aggregate;
+}
+
 LogicalPtr distinct(const LogicalPtr& input, Span span) {
-  return std::make_shared<LogicalAggregate>(input, Aggregation{.keys = columnRange(0, input->columns.size())},
-                                            span);
+  return makeAggregate(input, {.keys = columnRange(0, input->columns.size())}, span);
+}
+
+Column columnOf(const AggregateCall& call, const Schema& input) {
+  const bool picks = !call.arguments.empty() && call.arguments[0]->type.kind == call.type.kind;
+  return {toSql(call, input), call.type,
+          picks ? timeAttributeOf(*call.arguments[0], input) : TimeAttribute::None};
 }
 
 void addColumnsOf(const std::vector<AggregateCall>& calls, ColumnSet& columns) {

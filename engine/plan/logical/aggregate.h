@@ -17,8 +17,6 @@ struct Aggregation {
   std::vector<AggregateCall> calls;
   /// From a STATE_TTL hint.
   std::optional<int64_t> ttlMs;
-  /// Flink cannot see that the input has a key, so it groups even rows that are all distinct.
-  bool ignoresInputKeys = false;
 };
 
 /// GROUP BY. Its columns are the keys; the number of the grouping set, if it has several; the three
@@ -45,8 +43,13 @@ class LogicalAggregate final : public LogicalNode, public Aggregation {
   LogicalPtr withoutConstantKeys() const;
 };
 
+/// As Flink first writes an aggregate: one without calls is left out where each group can have only one row.
+LogicalPtr makeAggregate(const LogicalPtr& input, Aggregation aggregation, Span span);
 /// SELECT DISTINCT *.
 LogicalPtr distinct(const LogicalPtr& input, Span span);
+
+/// Until operators are chosen, a function that picks one of its values passes on a time attribute as one.
+Column columnOf(const AggregateCall& call, const Schema& input);
 
 /// Adds the input columns that the calls read.
 void addColumnsOf(const std::vector<AggregateCall>& calls, ColumnSet& columns);

@@ -54,8 +54,10 @@ ExpressionPtr typedLike(const ExpressionPtr& value, const Expression& original) 
   return literal;
 }
 
-bool isPlainConstant(const Expression& value) {
-  return value.isLiteral() && (!value.type.nullable || value.literal.isNull());
+/// The input's constants, and those that the conditions fix.
+Expressions constantsWhere(const Expressions& conditions, Expressions known, const Schema& input) {
+  for (const ExpressionPtr& condition : conditions) noteEquality(*condition, input, known);
+  return known;
 }
 
 }  // namespace
@@ -69,7 +71,7 @@ LogicalCalc::LogicalCalc(LogicalPtr source, Expressions conditions, Expressions 
   columns = projectedSchema(this->projections, names, input()->columns);
   for (const ExpressionPtr& value : this->projections)
     constants.push_back(isPlainConstant(*value) ? value : nullptr);
-  if (isBareFilter) constants = knownInputs();
+  if (isBareFilter) constants = constantsWhere(this->conditions, input()->eachConstant(), input()->columns);
 }
 
 LogicalPtr LogicalCalc::with(LogicalPtr source, Expressions newConditions, Expressions newProjections) const {
@@ -84,13 +86,6 @@ LogicalPtr LogicalCalc::over(const Pruned& source) const {
 
 LogicalPtr LogicalCalc::withInputs(LogicalNodes newInputs) const {
   return with(newInputs[0], conditions, projections);
-}
-
-Expressions LogicalCalc::knownInputs() const {
-  Expressions known = input()->constants;
-  known.resize(input()->columns.size());
-  for (const ExpressionPtr& condition : conditions) noteEquality(*condition, input()->columns, known);
-  return known;
 }
 
 LogicalPtr LogicalCalc::mergedWithInput() const {
@@ -108,21 +103,21 @@ LogicalPtr LogicalCalc::mergedWithInput() const {
   }
   Expressions both = lower.conditions;
   for (const ExpressionPtr& condition : conditions) both.push_back(substitute(condition, lower.projections));
-  return std::make_shared<LogicalCalc>(lower.input(), std::move(both),
-                                       substitute(projections, lower.projections), namesOf(columns),
-                                       span.file != nullptr ? span : lower.span, isBareFilter && lower.isBareFilter);
+  return std::make_shared<LogicalCalc>(
+      lower.input(), std::move(both), substitute(projections, lower.projections), namesOf(columns),
+      span.file != nullptr ? span : lower.span, isBareFilter && lower.isBareFilter);
 }
 
-LogicalPtr LogicalCalc::simplified(const Session& session) const {
+LogicalPtr LogicalCalc::simplified(const Expressions& constantsBelow, const Session& session) const {
   Expressions newConditions;
   if (!conditions.empty()) {
-    Expressions below = input()->constants;
-    below.resize(input()->columns.size());
     const ExpressionPtr all =
         conditions.size() == 1 ? conditions[0] : makeCall("AND", conditions, session, span);
-    newConditions = conjunctsOf(simplifyCondition(substitute(all, below), session));
+    newConditions = conjunctsOf(simplifyCondition(substitute(all, constantsBelow), session));
   }
-  Expressions newProjections = isBareFilter ? projections : substitute(projections, knownInputs());
+  Expressions newProjections =
+      isBareFilter ? projections
+                   : substitute(projections, constantsWhere(conditions, constantsBelow, input()->columns));
   for (size_t i = 0; i < projections.size(); ++i)
     newProjections[i] = typedLike(simplify(newProjections[i], session), *projections[i]);
   if (sameExpressions(newConditions, conditions) && sameExpressions(newProjections, projections))
@@ -144,7 +139,7 @@ bool LogicalCalc::changesNothing() const {
 
 LogicalPtr LogicalCalc::rewritten(const Session& session) const {
   if (LogicalPtr merged = mergedWithInput()) return merged;
-  if (LogicalPtr simpler = simplified(session)) return simpler;
+  if (LogicalPtr simpler = simplified(input()->eachConstant(), session)) return simpler;
   if (isEmptyRelation(*input()) || std::ranges::any_of(conditions, &Expression::isLiteral)) {
     return emptyRelation(columns, span);
   }
@@ -184,6 +179,10 @@ ColumnSet LogicalCalc::columnsRead() const {
   read.add(conditions);
   read.add(projections);
   return read;
+}
+
+bool isPlainConstant(const Expression& value) {
+  return value.isLiteral() && (!value.type.nullable || value.literal.isNull());
 }
 
 Projected underProjections(LogicalPtr plan) {

@@ -23,7 +23,8 @@ class LogicalCalc final : public LogicalNode {
 
   /// Each of these rules gives null where it does not apply.
   LogicalPtr mergedWithInput() const;
-  LogicalPtr simplified(const Session& session) const;
+  /// `constantsBelow` has an entry for each input column.
+  LogicalPtr simplified(const Expressions& constantsBelow, const Session& session) const;
   LogicalPtr withConditionsPushed(const Session& session) const;
   LogicalPtr withProjectionsPushed() const;
 
@@ -36,11 +37,10 @@ class LogicalCalc final : public LogicalNode {
   const Expressions projections;
   /// Whether Flink has no projection here. A column that the conditions fix then stays a column.
   const bool isBareFilter;
-
- private:
-  /// The input's constants, and those that the conditions fix.
-  Expressions knownInputs() const;
 };
+
+/// Whether Flink's rules know a projection for a constant.
+bool isPlainConstant(const Expression& value);
 
 LogicalPtr project(LogicalPtr input, Expressions projections, const std::vector<std::string>& names,
                    Span span = {});

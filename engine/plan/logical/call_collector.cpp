@@ -17,7 +17,8 @@ ExpressionPtr CallCollector::add(AggregateCall call) {
     std::erase_if(call.arguments, [](const ExpressionPtr& argument) { return !argument->type.nullable; });
 
   std::vector<size_t>& alike = positions_[toSql(call, {})];
-  const auto known = std::ranges::find_if(alike, [&](size_t other) { return calls[other].type == call.type; });
+  const auto known =
+      std::ranges::find_if(alike, [&](size_t other) { return calls[other].type == call.type; });
   if (known != alike.end()) return makeColumn(firstColumn_ + *known, call.type, call.span);
   ExpressionPtr result = makeColumn(firstColumn_ + alike.emplace_back(calls.size()), call.type, call.span);
   calls.push_back(std::move(call));
@@ -25,7 +26,8 @@ ExpressionPtr CallCollector::add(AggregateCall call) {
 }
 
 ExpressionPtr CallCollector::addExpanded(const AggregateCall& call) {
-  const ExpressionPtr expanded = expandAggregate(call, [&](AggregateCall part) { return add(std::move(part)); }, session_);
+  const ExpressionPtr expanded = expandAggregate(
+      call, [&](AggregateCall part) { return add(std::move(part)); }, session_);
   return expanded ? expanded : add(call);
 }
 

@@ -1,5 +1,7 @@
 #include "engine/plan/logical/column_bounds.h"
 
+#include <algorithm>
+
 #include "engine/expr/coercion.h"
 #include "engine/expr/kernel.h"
 #include "engine/plan/logical/aggregate.h"
@@ -66,7 +68,17 @@ Bounds boundsOfValue(const ExpressionPtr& value, const LogicalNode& input) {
   return bounds;
 }
 
+bool isWindowBound(const LogicalNode& node, size_t column) {
+  if (const auto* calc = node.as<LogicalCalc>())
+    return calc->projections[column]->isColumn() &&
+           isWindowBound(*node.input(), calc->projections[column]->column);
+  return node.as<LogicalWindowFunction>() != nullptr && column >= node.input()->columns.size();
+}
+
+/// Flink knows none of an aggregate over windows.
 Bounds boundsOfAggregate(const LogicalAggregate& aggregate, size_t column) {
+  const auto isBound = [&](size_t key) { return isWindowBound(*aggregate.input(), key); };
+  if (aggregate.legacyWindow || std::ranges::count_if(aggregate.keys, isBound) >= 2) return {};
   if (column < aggregate.keys.size()) return boundsOfColumn(*aggregate.input(), aggregate.keys[column]);
   if (column < aggregate.firstResultColumn()) return {};
   const AggregateCall& call = aggregate.calls[column - aggregate.firstResultColumn()];

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "engine/base/error.h"
+#include "engine/expr/value_ranges.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
@@ -28,11 +29,11 @@ ExpressionPtr makeOuterColumn(size_t column, const DataType& type, Span span) {
       Expression{.kind = Expression::Kind::OuterColumn, .type = type, .span = span, .column = column});
 }
 
-/// Flink writes IN lists and IS DISTINCT FROM with OR.
+/// Flink writes IS DISTINCT FROM with OR, and an IN list too unless it holds only literals.
 bool hasOuterColumnInOr(const Expression& condition) {
   return anyPart(condition, [](const Expression& part) {
-    const bool isOr =
-        part.isCallTo("OR") || part.isCallTo("IS DISTINCT FROM") || part.isCallTo("IS NOT DISTINCT FROM");
+    const bool isOr = (part.isCallTo("OR") && !valueTestedBy(part)) || part.isCallTo("IS DISTINCT FROM") ||
+                      part.isCallTo("IS NOT DISTINCT FROM");
     return isOr && readsOuter(part);
   });
 }
@@ -251,7 +252,8 @@ std::optional<Decorrelated> liftConditions(const LogicalPtr& plan, const Session
         "Flink can test the wrong column here; group by the correlated column in a view, and filter that");
   }
   Expressions filters;
-  for (const ExpressionPtr& condition : exposeEqualities(calc->conditions, session)) {
+  const Expressions conditions = conjunctsOf(withRangesMerged(allOf(calc->conditions, session), session));
+  for (const ExpressionPtr& condition : exposeEqualities(conditions, session)) {
     if (hasOuterColumnInOr(*condition)) return std::nullopt;
     (readsOuter(*condition) ? below->conditions : filters).push_back(condition);
   }

@@ -24,7 +24,8 @@ class EarlyFilters {
     Expressions conditions = conditionsOf(*node);
     const LogicalPtr pushed = join->pushingFilters(conditions, session_, false);
     if (!pushed) return node;
-    return filter(withEachInput(pushed, [&](const LogicalPtr& input) { return intoJoins(input); }), conditions);
+    return filter(withEachInput(pushed, [&](const LogicalPtr& input) { return intoJoins(input); }),
+                  conditions);
   }
 
   LogicalPtr belowProjections(const LogicalPtr& node) const {
@@ -32,7 +33,8 @@ class EarlyFilters {
     if (projection == nullptr || !projection->conditions.empty() ||
         underProjections(node->input()).source->as<LogicalOver>() != nullptr)
       return node;
-    const LogicalPtr moved = filter(projection->input(), substitute(conditionsOf(*node), projection->projections));
+    const LogicalPtr moved =
+        filter(projection->input(), substitute(conditionsOf(*node), projection->projections));
     return isMovable(*moved) ? projection->withInputs({belowProjections(moved)}) : node;
   }
 
@@ -44,7 +46,9 @@ class EarlyFilters {
     Expressions below, above;
     for (const ExpressionPtr& condition : conditionsOf(*node)) {
       const bool testsItems = unnest->kind == JoinKind::Inner && !readsSide(*condition, kLeftSide, width);
-      (!readsSide(*condition, kRightSide, width) ? below : testsItems ? unnesting.conditions : above)
+      (!readsSide(*condition, kRightSide, width) ? below
+       : testsItems                              ? unnesting.conditions
+                                                 : above)
           .push_back(condition);
     }
     return filter(

@@ -16,12 +16,6 @@
 namespace weir {
 namespace {
 
-Expressions constantsOf(const LogicalNode& node) {
-  Expressions known = node.constants;
-  known.resize(node.columns.size());
-  return known;
-}
-
 bool isComparisonWithLiteral(const Expression& condition) {
   const auto isCall = [&](std::string_view name) { return condition.isCallTo(name); };
   return std::ranges::any_of(std::array<std::string_view, 6>{"=", "<>", "<", "<=", ">", ">="}, isCall) &&
@@ -57,8 +51,8 @@ Expressions withRangesGrouped(const Expressions& conditions, const Session& sess
 }
 
 bool isComputedByInput(const Expression& test, size_t side, size_t leftWidth) {
-  if (test.isColumn() || test.isCallTo("=") || test.isCallTo("IS NOT DISTINCT FROM") || test.isCallTo("NOT") ||
-      (test.isCallTo("OR") && !valueTestedBy(test)))
+  if (test.isColumn() || test.isCallTo("=") || test.isCallTo("IS NOT DISTINCT FROM") ||
+      test.isCallTo("NOT") || (test.isCallTo("OR") && !valueTestedBy(test)))
     return false;
   return readsSide(test, side, leftWidth) && !readsSide(test, otherSide(side), leftWidth) &&
          isDeterministic(test);
@@ -89,7 +83,7 @@ LogicalJoin::LogicalJoin(LogicalPtr leftInput, LogicalPtr rightInput, Joining jo
       keys(splitJoinKeys(conditions, leftWidth())) {
   columns = joinedSchema(kind, inputs[kLeftSide]->columns, inputs[kRightSide]->columns);
   for (const size_t side : {kLeftSide, kRightSide}) {
-    for (const ExpressionPtr& value : constantsOf(*inputs[side])) {
+    for (const ExpressionPtr& value : inputs[side]->eachConstant()) {
       constants.push_back(keepsUnmatched(kind, otherSide(side)) ? nullptr : value);
     }
   }
@@ -121,7 +115,7 @@ LogicalPtr LogicalJoin::simplified(const Session& session) const {
   Expressions known;
   for (const LogicalPtr& input : inputs) {
     const Expressions ofInput =
-        right == Right::Versioned ? Expressions(input->columns.size()) : constantsOf(*input);
+        right == Right::Versioned ? Expressions(input->columns.size()) : input->eachConstant();
     known.insert(known.end(), ofInput.begin(), ofInput.end());
   }
   Joining simpler = *this;
@@ -134,19 +128,21 @@ LogicalPtr LogicalJoin::simplified(const Session& session) const {
                                                                   : with(inputs, std::move(simpler));
 }
 
+/// The inputs compute each side of an equality, and a sole condition that tests one of them.
 LogicalPtr LogicalJoin::withOperandColumns(const Session& session) const {
   BothSides<ColumnAppender> appenders = {ColumnAppender(inputs[kLeftSide]),
                                          ColumnAppender(inputs[kRightSide])};
-  const Expressions tests = right == Right::Stream ? withRangesGrouped(conditions, session) : conditions;
-  std::vector<BothSides<std::optional<size_t>>> operands(tests.size());
-  for (size_t i = 0; i < tests.size(); ++i) {
-    auto sides = sidesOfEquality(*tests[i], leftWidth());
-    if (sides) giveOneType(*sides, tests[i]->span);
+  std::vector<BothSides<std::optional<size_t>>> operands(conditions.size());
+  for (size_t i = 0; i < conditions.size(); ++i) {
+    auto sides = sidesOfEquality(*conditions[i], leftWidth());
+    if (sides) giveOneType(*sides, conditions[i]->span);
     if (sides && std::ranges::all_of(*sides, &Expression::isColumn)) continue;
     for (const size_t side : {kLeftSide, kRightSide}) {
-      if (!sides && (right != Right::Stream || !isComputedByInput(*tests[i], side, leftWidth()))) continue;
+      if (!sides && (right != Right::Stream || conditions.size() > 1 ||
+                     !isComputedByInput(*conditions[i], side, leftWidth())))
+        continue;
       const ExpressionPtr value =
-          shiftColumns(sides ? (*sides)[side] : tests[i], -static_cast<ptrdiff_t>(offsetOf(side)));
+          shiftColumns(sides ? (*sides)[side] : conditions[i], -static_cast<ptrdiff_t>(offsetOf(side)));
       operands[i][side] = appenders[side].add(value, sides ? "" : toSql(*value, inputs[side]->columns));
     }
   }
@@ -160,17 +156,17 @@ LogicalPtr LogicalJoin::withOperandColumns(const Session& session) const {
       referencesTo(joinedSchema(JoinKind::Inner, wider[kLeftSide]->columns, wider[kRightSide]->columns));
   Joining keyed = *this;
   keyed.conditions.clear();
-  for (size_t i = 0; i < tests.size(); ++i) {
+  for (size_t i = 0; i < conditions.size(); ++i) {
     const auto& [ofLeft, ofRight] = operands[i];
-    const Span place = tests[i]->span;
+    const Span place = conditions[i]->span;
     if (ofLeft && ofRight) {
       keyed.conditions.push_back(
-          makeCall(tests[i]->function->name, {all[*ofLeft], all[newWidth + *ofRight]}, session, place));
+          makeCall(conditions[i]->function->name, {all[*ofLeft], all[newWidth + *ofRight]}, session, place));
     } else if (ofLeft || ofRight) {
-      keyed.conditions.push_back(makeColumn(ofLeft ? *ofLeft : newWidth + *ofRight, tests[i]->type, place));
+      keyed.conditions.push_back(
+          makeColumn(ofLeft ? *ofLeft : newWidth + *ofRight, conditions[i]->type, place));
     } else {
-      std::ranges::copy(conjunctsOf(shiftColumns(tests[i], added, leftWidth())),
-                        std::back_inserter(keyed.conditions));
+      keyed.conditions.push_back(shiftColumns(conditions[i], added, leftWidth()));
     }
   }
   Expressions values = referencesTo(columns);
@@ -198,7 +194,7 @@ LogicalPtr LogicalJoin::pushingFilters(Expressions& above, const Session& sessio
   };
 
   Expressions transferable = isInner ? conditions : Expressions();
-  for (const ExpressionPtr& condition : above) {
+  for (const ExpressionPtr& condition : withRangesGrouped(above, session)) {
     const bool padsOneSide = pushed.kind == JoinKind::Left || pushed.kind == JoinKind::Right;
     if (isInner || (padsOneSide && isComparisonWithLiteral(*condition))) transferable.push_back(condition);
   }

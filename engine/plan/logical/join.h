@@ -48,14 +48,13 @@ class LogicalJoin final : public LogicalNode, public Joining {
   /// Moves the conditions from `above`, and the join's own, as far down as they can go. Null if none can.
   /// With `copiesAcross`, a test of one side's key is made of the other side's too.
   LogicalPtr pushingFilters(Expressions& above, const Session& session, bool copiesAcross) const;
-  /// The inputs compute each side of an equality, and most tests of one side alone. Null if there are none.
-  LogicalPtr withOperandColumns(const Session& session) const;
 
   const JoinKeys keys;
 
  private:
   LogicalPtr with(const LogicalNodes& newInputs, Joining joining) const;
   LogicalPtr simplified(const Session& session) const;
+  LogicalPtr withOperandColumns(const Session& session) const;
   LogicalPtr withoutEmptyInput() const;
   ExpressionPtr onOtherSide(const ExpressionPtr& condition, size_t side, const JoinKeys& pairs) const;
 };

@@ -87,10 +87,30 @@ std::optional<bool> uniquenessOf(const LogicalNode& node, const ColumnIndexes& c
   return below == true || passed.size() == columns.size() ? below : std::nullopt;
 }
 
+bool hasOneRowAtMost(const LogicalNode& node) {
+  if (const auto* sort = node.as<LogicalSort>())
+    return sort->limit.value_or(2) <= 1 || hasOneRowAtMost(*node.input());
+  if (const auto* aggregate = node.as<LogicalAggregate>()) {
+    return aggregate->sets.empty() && (aggregate->firstResultColumn() == 0 || hasOneRowAtMost(*node.input()));
+  }
+  if (const auto* join = node.as<LogicalJoin>(); join != nullptr && !isSemiOrAnti(join->kind)) {
+    return join->kind != JoinKind::Full && hasOneRowAtMost(*node.inputs[kLeftSide]) &&
+           (join->decorrelated || hasOneRowAtMost(*node.inputs[kRightSide]));
+  }
+  const auto* difference = node.as<LogicalSetDifference>();
+  if (difference != nullptr && difference->intersects && hasOneRowAtMost(*node.inputs[kRightSide]))
+    return true;
+  const bool addsNoRows = difference != nullptr || node.as<LogicalJoin>() != nullptr ||
+                          node.as<LogicalCalc>() != nullptr || node.as<LogicalOver>() != nullptr;
+  return addsNoRows && hasOneRowAtMost(*node.input());
+}
+
 Keys upsertKeysOf(const LogicalNode& node) {
-  if (const auto* scan = node.as<LogicalScan>()) return scan->primaryKey.empty() ? Keys() : Keys{scan->primaryKey};
+  if (const auto* scan = node.as<LogicalScan>())
+    return scan->primaryKey.empty() ? Keys() : Keys{scan->primaryKey};
   if (node.as<LogicalWatermark>() != nullptr) return upsertKeysOf(*node.input());
-  if (const auto* calc = node.as<LogicalCalc>()) return projectKeys(upsertKeysOf(*node.input()), calc->projections);
+  if (const auto* calc = node.as<LogicalCalc>())
+    return projectKeys(upsertKeysOf(*node.input()), calc->projections);
   if (const auto* aggregate = node.as<LogicalAggregate>()) return keysOfAggregate(*aggregate);
   if (const auto* join = node.as<LogicalJoin>()) return upsertKeysOfJoin(*join);
   if (const auto* rank = node.as<LogicalRank>())

@@ -12,6 +12,9 @@ inline bool isUniqueBy(const LogicalNode& node, const ColumnIndexes& columns) {
   return uniquenessOf(node, columns).value_or(false);
 }
 
+/// Whether it can tell so from a LIMIT or an aggregate without keys.
+bool hasOneRowAtMost(const LogicalNode& node);
+
 /// The keys by which it takes the node's changes to stay in order, before it has chosen operators.
 Keys upsertKeysOf(const LogicalNode& node);
 

@@ -54,6 +54,12 @@ class LogicalNode {
     return dynamic_cast<const Node*>(this);
   }
   const LogicalPtr& input() const { return inputs.front(); }
+  /// `constants`, with an entry for every column.
+  Expressions eachConstant() const {
+    Expressions each = constants;
+    each.resize(columns.size());
+    return each;
+  }
 
   LogicalNodes inputs;
   Schema columns;

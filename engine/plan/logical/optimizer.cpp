@@ -5,6 +5,7 @@
 #include "engine/base/invariant.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/known_conditions.h"
 #include "engine/plan/logical/rank_passes.h"
 #include "engine/plan/logical/scan.h"
 #include "engine/plan/logical/set_difference.h"
@@ -35,14 +36,34 @@ class Rewriter {
   std::set<LogicalPtr> settled_;
 };
 
-LogicalPtr mergedAndSimplified(LogicalPtr calc, const Session& session) {
-  if (LogicalPtr merged = calc->as<LogicalCalc>()->mergedWithInput()) calc = merged;
-  const LogicalPtr simpler = calc->as<LogicalCalc>()->simplified(session);
+LogicalPtr simplifiedOrSame(const LogicalPtr& calc, const Expressions& constantsBelow,
+                            const Session& session) {
+  const LogicalPtr simpler = calc->as<LogicalCalc>()->simplified(constantsBelow, session);
   return simpler ? simpler : calc;
 }
 
+LogicalPtr mergedOrSame(const LogicalPtr& calc) {
+  const LogicalPtr merged = calc->as<LogicalCalc>()->mergedWithInput();
+  return merged ? merged : calc;
+}
+
+LogicalPtr simplifiedInPlace(LogicalPtr node, const Session& session) {
+  const auto* calc = node->as<LogicalCalc>();
+  if (!calc->conditions.empty()) {
+    node = calc->with(calc->input(), withKnownTestsDecided(calc->conditions, *calc->input(), session),
+                      calc->projections);
+  }
+  node = simplifiedOrSame(node, undisputedConstantsOf(*node->input(), session), session);
+  const auto onlyProjects = [](const LogicalPtr& one) {
+    return one->as<LogicalCalc>() != nullptr && one->as<LogicalCalc>()->conditions.empty();
+  };
+  if (node->as<LogicalCalc>()->isBareFilter) return onlyProjects(node) ? node->input() : node;
+  return onlyProjects(node) && onlyProjects(node->input()) ? mergedOrSame(node) : node;
+}
+
 LogicalPtr tidiedCalc(LogicalPtr node, const Session& session) {
-  node = mergedAndSimplified(node, session);
+  node = mergedOrSame(node);
+  node = simplifiedOrSame(node, Expressions(node->input()->columns.size()), session);
   const auto* calc = node->as<LogicalCalc>();
   if (const LogicalPtr unnumbered = withoutNeedlessRank(calc->input(), calc->columnsRead()))
     return tidiedCalc(calc->withInputs({unnumbered}), session);
@@ -56,10 +77,9 @@ LogicalPtr tidiedCalc(LogicalPtr node, const Session& session) {
 
 LogicalPtr rewrite(const LogicalPtr& plan, const Session& session) { return Rewriter(session).rewrite(plan); }
 
-LogicalPtr withProjectionsMerged(const LogicalPtr& plan, const Session& session) {
+LogicalPtr withEachCalcSimplified(const LogicalPtr& plan, const Session& session) {
   return fromLeaves(plan, [&](const LogicalPtr& node) {
-    const auto* calc = node->as<LogicalCalc>();
-    return calc != nullptr && calc->conditions.empty() ? mergedAndSimplified(node, session) : node;
+    return node->as<LogicalCalc>() != nullptr ? simplifiedInPlace(node, session) : node;
   });
 }
 

@@ -9,16 +9,16 @@ namespace weir {
 /// Applies every node's rules, from the leaves up, until none applies.
 LogicalPtr rewrite(const LogicalPtr& plan, const Session& session);
 
-/// Merges each projection with what it stands on, and folds its constants. No filter moves.
-LogicalPtr withProjectionsMerged(const LogicalPtr& plan, const Session& session);
+/// Simplifies each filter and projection where it stands, and merges projections that stand together.
+LogicalPtr withEachCalcSimplified(const LogicalPtr& plan, const Session& session);
 
 /// Moves projections down, so that operators carry fewer columns.
 LogicalPtr withProjectionsPushed(const LogicalPtr& plan);
 
 LogicalPtr withSetDifferencesWrittenOut(const LogicalPtr& plan, const Session& session);
 
-/// The last pass: it takes out the marks of watermarks and the ranks that are not needed, and merges what then
-/// stands together.
+/// The last pass: it takes out the marks of watermarks and the ranks that are not needed, and merges what
+/// then stands together.
 LogicalPtr tidied(const LogicalPtr& plan, const Session& session);
 
 using Replacement = std::function<LogicalPtr(const LogicalPtr&)>;

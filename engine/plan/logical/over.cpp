@@ -2,7 +2,6 @@
 
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/sort.h"
-#include "engine/plan/time_attributes.h"
 
 namespace weir {
 
@@ -41,12 +40,7 @@ OverCall moved(OverCall over, const ColumnIndexes& places) {
 
 Schema overSchema(const AggregateCalls& calls, const Schema& input) {
   Schema columns = input;
-  for (const AggregateCall& call : calls) {
-    // A function that picks one of its values passes on a time attribute as one.
-    const bool picks = !call.arguments.empty() && call.arguments[0]->type.kind == call.type.kind;
-    columns.push_back({toSql(call, input), call.type,
-                       picks ? timeAttributeOf(*call.arguments[0], input) : TimeAttribute::None});
-  }
+  for (const AggregateCall& call : calls) columns.push_back(columnOf(call, input));
   return columns;
 }
 

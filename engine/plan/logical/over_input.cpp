@@ -55,10 +55,23 @@ bool computesBeforeOver(const Demand& demand, const ColumnIndexes& readByOver) {
 }
 
 void requireVaryingOrder(const OverCall& over, const Expressions& values) {
-  const auto isLiteral = [&](const SortColumn& key) { return values[key.column]->isLiteral(); };
+  const auto isLiteral = [&](const SortColumn& key) { return isPlainConstant(*values[key.column]); };
   const bool ranks = over.call.name() == "ROW_NUMBER" || over.call.name().ends_with("RANK");
   if (ranks && std::ranges::all_of(over.window.order, isLiteral))
     throwInvalid(over.call.span, "Flink refuses to rank by a constant", "order by a column that varies");
+}
+
+/// At this point Flink's aggregate has no column for the number of the grouping set.
+ColumnSet columnsKnownToFlink(const LogicalNode& node) {
+  const LogicalNode& source =
+      node.as<LogicalCalc>() != nullptr && node.as<LogicalCalc>()->isBareFilter ? *node.input() : node;
+  const auto* aggregate = source.as<LogicalAggregate>();
+  ColumnSet known = ColumnSet::none(node.columns.size());
+  for (size_t column = 0; column < node.columns.size(); ++column) {
+    if (aggregate == nullptr || aggregate->sets.empty() || column != aggregate->keys.size())
+      known.add(column);
+  }
+  return known;
 }
 
 LogicalPtr settle(const LogicalPtr& node, const Demand& demand);
@@ -81,20 +94,26 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
   });
   const ColumnIndexes used = below.columns.list();
 
-  LogicalPtr base = settle(over.input(), below);
+  // Two projections that both have an OVER are not merged, so the lower one keeps all its calls.
+  const bool isStacked =
+      !calls.empty() && underProjections(over.input()).source->as<LogicalOver>() != nullptr;
+  LogicalPtr base = settle(over.input(), isStacked ? Demand{ColumnSet::all(width), {}} : below);
+  const bool merges = !calls.empty() && underProjections(base).source->as<LogicalOver>() == nullptr;
   Expressions values = referencesTo(base->columns);
-  while (const LogicalCalc* calc = asMergingProjection(*base)) {
-    if (calls.empty()) break;
+  while (const LogicalCalc* calc = merges ? asMergingProjection(*base) : nullptr) {
     below = demandBelow(*calc, below);
     values = substitute(std::move(values), calc->projections);
     base = calc->input();
   }
 
-  for (const OverCall& call : calls) requireVaryingOrder(call, values);
+  for (OverCall& call : calls) {
+    requireVaryingOrder(call, values);
+    std::erase_if(call.window.partition, [&](size_t column) { return isPlainConstant(*values[column]); });
+  }
 
   ColumnSet readOfBase = ColumnSet::none(base->columns.size());
   for (const size_t column : read.list()) readOfBase.add(*values[column]);
-  ColumnSet passed = ColumnSet::all(base->columns.size());
+  ColumnSet passed = columnsKnownToFlink(*base);
   if (computesBeforeOver(below, readOfBase.list())) {
     passed = ColumnSet::none(base->columns.size());
     for (const size_t column : used) {

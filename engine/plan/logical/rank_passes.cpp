@@ -140,7 +140,8 @@ LogicalPtr withRankBelowNarrowed(const LogicalPtr& node) {
 
   const ColumnIndexes passed = kept.slice(0, width).list();
   if (rank->range.lastColumn) checkLastColumnStays(*rank->range.lastColumn, passed, rank->span);
-  const Ranking ranking{kept.narrow(rank->partition), narrow(rank->order, kept), rank->range, rank->outputsRank};
+  const Ranking ranking{kept.narrow(rank->partition), narrow(rank->order, kept), rank->range,
+                        rank->outputsRank};
   const LogicalPtr narrower = withRankBelowNarrowed(selectColumns(rank->input(), passed));
   return calc->over({std::make_shared<LogicalRank>(narrower, ranking, rank->span), kept});
 }

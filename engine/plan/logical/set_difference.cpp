@@ -2,11 +2,12 @@
 
 #include <utility>
 
+#include "engine/base/error.h"
+#include "engine/expr/coercion.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
-#include "engine/plan/logical/keys.h"
 #include "engine/plan/logical/union.h"
 #include "engine/plan/logical/unnest.h"
 #include "engine/plan/logical/values.h"
@@ -27,16 +28,15 @@ LogicalPtr distinctMatches(const LogicalPtr& left, const LogicalPtr& right, Join
     conditions.push_back(
         makeCall("IS NOT DISTINCT FROM", {both[column], both[width + column]}, session, span));
   }
-  // Flink casts a column that only the other side lets be NULL, and sees no key through that.
-  ColumnIndexes uncast = columnRange(0, width);
-  std::erase_if(uncast, [&](size_t column) {
-    return !left->columns[column].type.nullable && right->columns[column].type.nullable;
-  });
+  // Flink casts a column that only the other side lets be NULL, and its rules do not look through that.
+  Expressions values = referencesTo(left->columns);
+  for (size_t column = 0; column < width; ++column) {
+    if (!values[column]->type.nullable && right->columns[column].type.nullable)
+      values[column] = makeExplicitCast(values[column], values[column]->type, span);
+  }
   return std::make_shared<LogicalAggregate>(
-      makeJoin(left, right, kind, std::move(conditions), span),
-      Aggregation{.keys = columnRange(0, width),
-                  .ignoresInputKeys = uncast.size() < width && !isUniqueBy(*left, uncast)},
-      span);
+      makeJoin(project(left, values, namesOf(left->columns)), right, kind, std::move(conditions), span),
+      Aggregation{.keys = columnRange(0, width)}, span);
 }
 
 /// Each distinct row of both inputs, and then `function` of each of the weights that its copies are given.
@@ -62,8 +62,8 @@ LogicalPtr tally(const LogicalNodes& inputs, const BothSides<Expressions>& weigh
 }
 
 /// The compared columns of each row, as many times as `copies` says.
-LogicalPtr repeat(const LogicalSetDifference& difference, const LogicalPtr& tallied, const ExpressionPtr& copies,
-                  const Session& session) {
+LogicalPtr repeat(const LogicalSetDifference& difference, const LogicalPtr& tallied,
+                  const ExpressionPtr& copies, const Session& session) {
   const size_t width = difference.columns.size();
   ColumnAppender appender(filter(tallied, {makeCall(">", {copies, weightOf(0)}, session, difference.span)}));
   ColumnIndexes kept = columnRange(0, width);
@@ -79,13 +79,13 @@ LogicalPtr repeat(const LogicalSetDifference& difference, const LogicalPtr& tall
 
 LogicalSetDifference::LogicalSetDifference(LogicalNodes operands, SetDifference difference, Span span)
     : LogicalNode(std::move(operands), span), SetDifference(difference) {
-  columns = all ? combinedSchema(inputs) : input()->columns;
+  columns = combinedSchema(inputs);
   constants = input()->constants;
 }
 
 LogicalPtr LogicalSetDifference::withInputs(LogicalNodes newInputs) const {
-  return std::make_shared<LogicalSetDifference>(std::move(newInputs), static_cast<const SetDifference&>(*this),
-                                                span);
+  return std::make_shared<LogicalSetDifference>(std::move(newInputs),
+                                                static_cast<const SetDifference&>(*this), span);
 }
 
 LogicalPtr LogicalSetDifference::rewritten(const Session& /*session*/) const {
@@ -106,6 +106,10 @@ LogicalPtr LogicalSetDifference::projectingEachInput(const LogicalCalc& above) c
   ColumnSet copied = ColumnSet::none(columns.size());
   for (const ExpressionPtr& value : above.projections) {
     if (value->isColumn()) copied.add(value->column);
+    if (isDeterministic(*value)) continue;
+    throwUnsupported(value->span,
+                     "a clock or a random value that is selected from an INTERSECT ALL or an EXCEPT ALL",
+                     "Flink computes it first, and compares the rows by it too");
   }
   return std::make_shared<LogicalSetDifference>(
       projectEach(inputs, above), SetDifference{intersects, all, lostColumns || !copied.isAll()}, span);
@@ -113,8 +117,8 @@ LogicalPtr LogicalSetDifference::projectingEachInput(const LogicalCalc& above) c
 
 LogicalPtr LogicalSetDifference::writtenOut(const Session& session) const {
   if (!all) {
-    return distinctMatches(inputs[kLeftSide], inputs[kRightSide], intersects ? JoinKind::Semi : JoinKind::Anti,
-                           session, span);
+    return distinctMatches(inputs[kLeftSide], inputs[kRightSide],
+                           intersects ? JoinKind::Semi : JoinKind::Anti, session, span);
   }
   if (!intersects) {
     const LogicalPtr tallied =

@@ -5,10 +5,11 @@
 #include "engine/base/error.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/aggregate.h"
-#include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/call_collector.h"
 #include "engine/plan/logical/decorrelate.h"
 #include "engine/plan/logical/join.h"
 #include "engine/plan/logical/keys.h"
+#include "engine/plan/logical/optimizer.h"
 
 namespace weir {
 namespace {
@@ -41,6 +42,15 @@ bool comparesNullable(const Subquery& subquery) {
          std::ranges::any_of(referencesTo(subquery.plan->columns), isNullable);
 }
 
+void refuseGroupingSets(const LogicalNode& plan) {
+  const LogicalNode* aggregate = findNode(plan, [](const LogicalNode& node) {
+    return node.as<LogicalAggregate>() != nullptr && !node.as<LogicalAggregate>()->sets.empty();
+  });
+  if (aggregate == nullptr) return;
+  throwUnsupported(aggregate->span, "grouping sets within a correlated IN or EXISTS subquery",
+                   "Flink forgets the sets there, and groups by all their columns at once; write a join");
+}
+
 /// Adds subqueries to an input, one join at a time.
 class SubqueryJoiner {
  public:
@@ -50,8 +60,7 @@ class SubqueryJoiner {
   ExpressionPtr scalar(const LogicalPtr& plan) {
     if (const std::optional<OneRow> row = asOneRow(plan)) return oneRow(*row)[0];
     const Decorrelated right = standAlone(plan);
-    const bool isUnique =
-        onlyFiltersAndProjects(*plan) && isUniqueBy(*right.plan, right.correlatedColumns());
+    const bool isUnique = onlyFiltersAndProjects(*plan) && isUniqueBy(*right.plan, right.correlatedColumns());
     if (isUnique) return attach({right.plan, right.conditions}, JoinKind::Left)[0];
     return attach(standAlone(aggregated(plan, {aggregate("SINGLE_VALUE", {firstOf(plan)})})),
                   JoinKind::Left)[0];
@@ -206,8 +215,15 @@ class SubqueryJoiner {
         session_);
   }
 
-  LogicalPtr aggregated(const LogicalPtr& plan, AggregateCalls calls) const {
-    return std::make_shared<LogicalAggregate>(plan, Aggregation{.calls = std::move(calls)}, span_);
+  LogicalPtr aggregated(const LogicalPtr& plan, const AggregateCalls& calls) const {
+    CallCollector collector(ColumnAppender(plan), 0, session_);
+    Expressions values;
+    std::vector<std::string> names;
+    for (const AggregateCall& each : calls) {
+      values.push_back(collector.add(each));
+      names.push_back(toSql(each, plan->columns));
+    }
+    return project(makeAggregate(plan, {.calls = collector.calls}, span_), std::move(values), names);
   }
 
   LogicalPtr& input_;
@@ -244,6 +260,7 @@ LogicalPtr filterBySubquery(const LogicalPtr& input, const Subquery& subquery, b
   std::optional<Decorrelated> right =
       liftConditions(isExists ? selectColumns(subquery.plan, {}) : subquery.plan, session);
   if (!right) return nullptr;
+  if (isCorrelated(*subquery.plan)) refuseGroupingSets(*subquery.plan);
 
   ColumnAppender appender(input);
   Subquery onColumns = subquery;

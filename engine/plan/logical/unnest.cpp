@@ -1,5 +1,7 @@
 #include "engine/plan/logical/unnest.h"
 
+#include "engine/base/error.h"
+#include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
 
 namespace weir {
@@ -13,6 +15,23 @@ LogicalUnnest::LogicalUnnest(LogicalPtr source, Unnesting unnesting, Span span)
 
 LogicalPtr LogicalUnnest::withInputs(LogicalNodes newInputs) const {
   return std::make_shared<LogicalUnnest>(newInputs[0], static_cast<const Unnesting&>(*this), span);
+}
+
+void requireNullableItems(const LogicalNode& plan) {
+  for (const LogicalPtr& input : plan.inputs) {
+    requireNullableItems(*input);
+    const auto* unnest = input->as<LogicalUnnest>();
+    if (unnest == nullptr || unnest->kind != JoinKind::Left || unnest->collection->isLiteral()) continue;
+    const DataType& type = unnest->collection->type;
+    if (type.kind != TypeKind::Array || type.element().nullable || type.element().kind == TypeKind::Row)
+      continue;
+    const auto* calc = plan.as<LogicalCalc>();
+    if (calc != nullptr && !calc->columnsRead().contains(unnest->input()->columns.size())) continue;
+    throwInvalid(unnest->span,
+                 "Flink cannot plan a LEFT JOIN with an UNNEST whose elements are NOT NULL: it reports a "
+                 "type mismatch",
+                 "use CROSS JOIN, or CAST the array to one whose elements may be NULL");
+  }
 }
 
 Schema unnestedSchema(const DataType& collection, bool withOrdinality) {

@@ -24,6 +24,9 @@ class LogicalUnnest final : public LogicalNode, public Unnesting {
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
 };
 
+/// Throws an Invalid error if the plan uses the items of a LEFT JOIN with an UNNEST, and they are NOT NULL.
+void requireNullableItems(const LogicalNode& plan);
+
 /// The columns that UNNEST gives for a collection of this type, under Flink's names.
 Schema unnestedSchema(const DataType& collection, bool withOrdinality);
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "engine/expr/coercion.h"
+#include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/call_collector.h"
 #include "engine/plan/logical/keys.h"
 #include "engine/plan/logical/union.h"
+#include "engine/plan/logical/unnest.h"
 #include "engine/plan/search/rules.h"
 
 namespace weir {
@@ -17,16 +19,41 @@ bool isCallToAny(const AggregateCall& call, std::initializer_list<std::string_vi
 
 /// The position of the key that the call gives for every group, as MAX of a key does.
 std::optional<size_t> keyGivenBy(const AggregateCall& call, const LogicalAggregate& aggregate) {
-  if (!aggregate.sets.empty() || call.filter || call.arguments.size() != 1 || !call.arguments[0]->isColumn() ||
+  if (call.filter || call.arguments.size() != 1 || !call.arguments[0]->isColumn() ||
       !isCallToAny(call, {"AVG", "MIN", "MAX", "FIRST_VALUE", "LAST_VALUE"}))
     return std::nullopt;
-  const auto key = std::ranges::find(aggregate.keys, call.arguments[0]->column);
-  return key == aggregate.keys.end() ? std::nullopt
-                                     : std::optional(static_cast<size_t>(key - aggregate.keys.begin()));
+  for (const size_t key : aggregate.keysInEverySet()) {
+    if (aggregate.keys[key] == call.arguments[0]->column) return key;
+  }
+  return std::nullopt;
+}
+
+/// Each row once for each grouping set, and over that the aggregate's keys and the number of the set.
+Projected inEachSet(const LogicalAggregate& aggregate, const Session& session) {
+  Expressions numbers;
+  for (size_t set = 0; set < aggregate.sets.size(); ++set)
+    numbers.push_back(makeLiteral(Value::integer(static_cast<int64_t>(set)), DataType::of(TypeKind::BigInt)));
+  const LogicalPtr repeated = std::make_shared<LogicalUnnest>(
+      aggregate.input(), Unnesting{.collection = makeCall("ARRAY", numbers, session)}, aggregate.span);
+  const ExpressionPtr number = referencesTo(repeated->columns).back();
+  Expressions values = referencesTo(repeated->columns, aggregate.keys);
+  for (size_t key = 0; key < values.size(); ++key) {
+    Expressions branches;
+    for (size_t set = 0; set < numbers.size(); ++set) {
+      if (containsColumn(aggregate.sets[set], key)) continue;
+      branches.insert(branches.end(),
+                      {makeCall("=", {number, numbers[set]}, session), makeLiteral({}, values[key]->type)});
+    }
+    branches.push_back(values[key]);
+    if (branches.size() > 1) values[key] = makeCall("CASE", branches, session);
+  }
+  values.push_back(number);
+  return {filter(repeated, substitute(aggregate.setConditions, values)), values};
 }
 
 /// Flink holds an aggregate's keys as a set, in the order of its input.
-LogicalPtr withKeysInOrder(const LogicalPtr& source, Aggregation aggregation, const LogicalAggregate& original) {
+LogicalPtr withKeysInOrder(const LogicalPtr& source, Aggregation aggregation,
+                           const LogicalAggregate& original) {
   const ColumnIndexes written = aggregation.keys;
   ColumnIndexes& keys = aggregation.keys;
   if (aggregation.sets.empty()) {
@@ -36,23 +63,28 @@ LogicalPtr withKeysInOrder(const LogicalPtr& source, Aggregation aggregation, co
   const LogicalPtr node = std::make_shared<LogicalAggregate>(source, aggregation, original.span);
   if (keys == written) return node;
   ColumnIndexes order;
-  for (const size_t key : written) order.push_back(static_cast<size_t>(std::ranges::find(keys, key) - keys.begin()));
+  for (const size_t key : written)
+    order.push_back(static_cast<size_t>(std::ranges::find(keys, key) - keys.begin()));
   for (size_t column = keys.size(); column < node->columns.size(); ++column) order.push_back(column);
   return project(node, referencesTo(node->columns, order), namesOf(original.columns));
 }
 
 }  // namespace
 
-LogicalPtr asProjection(const LogicalAggregate& aggregate) {
-  if (aggregate.keys.empty() || !aggregate.sets.empty() || aggregate.legacyWindow || aggregate.ignoresInputKeys ||
-      !isUniqueBy(*aggregate.input(), aggregate.keys))
+LogicalPtr asProjection(const LogicalAggregate& aggregate, const Session& session) {
+  const auto copies = [](const AggregateCall& call) {
+    return !call.filter && isCallToAny(call, {"SUM", "MIN", "MAX"});
+  };
+  ColumnIndexes keys;
+  for (const size_t key : aggregate.keysInEverySet()) keys.push_back(aggregate.keys[key]);
+  if (keys.empty() || aggregate.legacyWindow || !std::ranges::all_of(aggregate.calls, copies) ||
+      !isUniqueBy(*aggregate.input(), keys))
     return nullptr;
-  Expressions values = referencesTo(aggregate.input()->columns, aggregate.keys);
-  for (const AggregateCall& call : aggregate.calls) {
-    if (call.filter || !isCallToAny(call, {"SUM", "MIN", "MAX"})) return nullptr;
-    values.push_back(makeCast(call.arguments[0], call.type));
-  }
-  return project(aggregate.input(), std::move(values), namesOf(aggregate.columns), aggregate.span);
+  auto [source, values] = aggregate.sets.empty()
+                              ? Projected{aggregate.input(), referencesTo(aggregate.input()->columns, keys)}
+                              : inEachSet(aggregate, session);
+  for (const AggregateCall& call : aggregate.calls) values.push_back(makeCast(call.arguments[0], call.type));
+  return project(source, std::move(values), namesOf(aggregate.columns), aggregate.span);
 }
 
 LogicalPtr mergedWithProjection(const LogicalAggregate& aggregate) {
@@ -78,13 +110,15 @@ LogicalPtr withCallsExpanded(const LogicalAggregate& aggregate, const Session& s
   }
   Aggregation expanded = aggregate;
   expanded.calls = collector.calls;
-  return project(std::make_shared<LogicalAggregate>(collector.inputs.finishIfNeeded(), expanded, aggregate.span),
-                 std::move(values), namesOf(aggregate.columns));
+  return project(
+      std::make_shared<LogicalAggregate>(collector.inputs.finishIfNeeded(), expanded, aggregate.span),
+      std::move(values), namesOf(aggregate.columns));
 }
 
 LogicalPtr withoutInnerDistinct(const LogicalAggregate& aggregate) {
   const LogicalPtr& all = aggregate.input();
-  if (!aggregate.calls.empty() || aggregate.legacyWindow || all->as<LogicalUnion>() == nullptr) return nullptr;
+  if (!aggregate.calls.empty() || aggregate.legacyWindow || all->as<LogicalUnion>() == nullptr)
+    return nullptr;
   const auto allowsNull = [](const Column& column) { return column.type.nullable; };
   LogicalNodes operands = all->inputs;
   for (LogicalPtr& operand : operands) {
@@ -93,7 +127,8 @@ LogicalPtr withoutInnerDistinct(const LogicalAggregate& aggregate) {
     if (inner == nullptr || !inner->calls.empty() || inner->columns.size() != inner->keys.size() ||
         !std::ranges::equal(inner->columns, all->columns, {}, allowsNull, allowsNull))
       continue;
-    operand = project(inner->input(), referencesTo(inner->input()->columns, inner->keys), namesOf(operand->columns));
+    operand = project(inner->input(), referencesTo(inner->input()->columns, inner->keys),
+                      namesOf(operand->columns));
   }
   return operands == all->inputs ? nullptr : aggregate.withInputs({all->withInputs(std::move(operands))});
 }

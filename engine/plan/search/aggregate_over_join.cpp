@@ -25,7 +25,10 @@ bool picksAValue(const AggregateCall& call) { return call.name() == "MIN" || cal
 class Splitter {
  public:
   Splitter(const LogicalAggregate& aggregate, const LogicalJoin& join, const Session& session)
-      : aggregate_(aggregate), join_(join), session_(session), grouped_(ColumnSet::none(join.columns.size())) {
+      : aggregate_(aggregate),
+        join_(join),
+        session_(session),
+        grouped_(ColumnSet::none(join.columns.size())) {
     grouped_.add(aggregate.keys);
     grouped_.add(join.conditions);
   }
@@ -95,15 +98,19 @@ class Splitter {
     }
     std::vector<std::string> names;
     for (const ExpressionPtr& value : values) names.push_back(toSql(*value, input->columns));
-    part.plan = part.aggregates ? std::make_shared<LogicalAggregate>(
-                                      input, Aggregation{.keys = keys, .calls = collector.calls}, aggregate_.span)
-                                : project(input, std::move(values), names);
+    part.plan = part.aggregates
+                    ? std::make_shared<LogicalAggregate>(
+                          input, Aggregation{.keys = keys, .calls = collector.calls}, aggregate_.span)
+                    : project(input, std::move(values), names);
     return part;
   }
 
-  AggregateCall totalOf(const AggregateCall& call, const ExpressionPtr& left, const ExpressionPtr& right) const {
-    const ExpressionPtr value =
-        left && right ? makeCast(makeCall("*", {left, right}, session_, call.span), call.type) : left ? left : right;
+  AggregateCall totalOf(const AggregateCall& call, const ExpressionPtr& left,
+                        const ExpressionPtr& right) const {
+    const ExpressionPtr value = left && right
+                                    ? makeCast(makeCall("*", {left, right}, session_, call.span), call.type)
+                                : left ? left
+                                       : right;
     return bound(call.name() == "COUNT" ? "$SUM0" : call.name(), {value}, call);
   }
 
@@ -123,7 +130,8 @@ class Splitter {
       top.calls = collector.calls;
       source = LogicalAggregate(collector.inputs.finish(), top, aggregate_.span).withOwnInput();
     }
-    for (size_t i = keys.size(); i < values.size(); ++i) values[i] = makeCast(values[i], aggregate_.columns[i].type);
+    for (size_t i = keys.size(); i < values.size(); ++i)
+      values[i] = makeCast(values[i], aggregate_.columns[i].type);
     return project(source, std::move(values), namesOf(aggregate_.columns));
   }
 
@@ -131,7 +139,8 @@ class Splitter {
   bool groupsByJoinKey() const {
     const auto& [left, right] = join_.keys.columns;
     for (size_t i = 0; i < left.size(); ++i) {
-      if (!containsColumn(aggregate_.keys, left[i]) && !containsColumn(aggregate_.keys, join_.leftWidth() + right[i]))
+      if (!containsColumn(aggregate_.keys, left[i]) &&
+          !containsColumn(aggregate_.keys, join_.leftWidth() + right[i]))
         return false;
     }
     return true;
@@ -149,7 +158,8 @@ class Splitter {
       return makeCall("CASE", {allOf(tests, session_), number(1), number(0)}, session_, call.span);
     }
     const ExpressionPtr cast = makeCast(value, call.type);
-    return call.name() == "$SUM0" && value->type.nullable ? makeCall("COALESCE", {cast, number(0)}, session_) : cast;
+    return call.name() == "$SUM0" && value->type.nullable ? makeCall("COALESCE", {cast, number(0)}, session_)
+                                                          : cast;
   }
 
   AggregateCall bound(std::string_view name, Expressions arguments, const AggregateCall& original) const {
@@ -168,7 +178,8 @@ class Splitter {
 
 LogicalPtr withoutOuterJoin(const LogicalAggregate& aggregate) {
   const auto* join = aggregate.input()->as<LogicalJoin>();
-  if (join == nullptr || aggregate.legacyWindow || !std::ranges::all_of(aggregate.calls, &AggregateCall::distinct))
+  if (join == nullptr || aggregate.legacyWindow ||
+      !std::ranges::all_of(aggregate.calls, &AggregateCall::distinct))
     return nullptr;
   const std::optional<size_t> outer = join->onlySideNeeded(aggregate.columnsRead());
   if (!outer) return nullptr;

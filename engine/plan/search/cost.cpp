@@ -69,7 +69,8 @@ bool Cost::isBelow(const Cost& other) const {
   // The same terms, summed in another order, differ in their last bits.
   constexpr double kRounding = 1e-13;
   for (const auto figure : {&Cost::work, &Cost::bytes, &Cost::rows}) {
-    if (std::abs(this->*figure - other.*figure) > kRounding * other.*figure) return this->*figure < other.*figure;
+    if (std::abs(this->*figure - other.*figure) > kRounding * other.*figure)
+      return this->*figure < other.*figure;
   }
   return false;
 }

@@ -30,8 +30,13 @@ double shareMeeting(const Expression& condition) {
     return std::min(1.0, valueTestedBy(condition) ? sum : sum - weir::shareMeeting(condition.arguments));
   }
   if (condition.isColumn() || condition.isCallTo("=")) return kEqualShare;
-  for (const auto& [name, share] : {std::pair{"<>", 1 - kEqualShare}, {"<", 0.5}, {"<=", 0.5}, {">", 0.5},
-                                    {">=", 0.5}, {"IS NULL", kNullShare}, {"IS NOT NULL", 1 - kNullShare},
+  for (const auto& [name, share] : {std::pair{"<>", 1 - kEqualShare},
+                                    {"<", 0.5},
+                                    {"<=", 0.5},
+                                    {">", 0.5},
+                                    {">=", 0.5},
+                                    {"IS NULL", kNullShare},
+                                    {"IS NOT NULL", 1 - kNullShare},
                                     {"LIKE", 0.05}}) {
     if (condition.isCallTo(name)) return share;
   }
@@ -56,7 +61,8 @@ double RowCounts::guess(const LogicalPtr& node) {
   if (const auto* values = node->as<LogicalValues>()) return static_cast<double>(values->rows.size());
   if (const auto* calc = node->as<LogicalCalc>()) return of(node->input()) * shareMeeting(calc->conditions);
   if (const auto* aggregate = node->as<LogicalAggregate>()) return ofAggregate(*aggregate);
-  if (const auto* join = node->as<LogicalJoin>()) return isSemiOrAnti(join->kind) ? ofSemiJoin(*join) : ofJoin(*join);
+  if (const auto* join = node->as<LogicalJoin>())
+    return isSemiOrAnti(join->kind) ? ofSemiJoin(*join) : ofJoin(*join);
   double rows = 0;
   for (const LogicalPtr& input : node->inputs) rows += of(input);
   const auto* sort = node->as<LogicalSort>();
@@ -72,7 +78,8 @@ double RowCounts::ofAggregate(const LogicalAggregate& aggregate) {
   }
   const std::optional<double> distinct =
       aggregate.sets.empty() ? distinctValues(aggregate.input(), aggregate.keys) : std::nullopt;
-  const double groups = distinct ? std::min(*distinct, inputRows) : inputRows * (1 - std::exp(-0.1 * keyCount));
+  const double groups =
+      distinct ? std::min(*distinct, inputRows) : inputRows * (1 - std::exp(-0.1 * keyCount));
   if (!aggregate.legacyWindow) return groups;
   const WindowSpec& window = aggregate.legacyWindow->spec;
   return window.stepMs != 0 && window.stepMs < window.sizeMs ? 4 * groups : std::min(2 * groups, inputRows);
@@ -95,7 +102,8 @@ double RowCounts::ofJoin(const LogicalJoin& join) {
   }
   double matches = (left + right) * shareMeeting(join.conditions);
   if (distinct[kLeftSide] && distinct[kRightSide]) {
-    matches = left * right / std::max(*distinct[kLeftSide], *distinct[kRightSide]) * shareMeeting(join.keys.rest);
+    matches =
+        left * right / std::max(*distinct[kLeftSide], *distinct[kRightSide]) * shareMeeting(join.keys.rest);
   } else if (isKnown[kLeftSide] && isKnown[kRightSide] && (isUnique[kLeftSide] || isUnique[kRightSide])) {
     matches = !isUnique[kLeftSide] ? left : !isUnique[kRightSide] ? right : std::min(left, right);
     matches *= shareMeeting(join.keys.rest);
@@ -117,7 +125,8 @@ double RowCounts::ofSemiJoin(const LogicalJoin& join) {
 
 std::optional<double> RowCounts::distinctValues(const LogicalPtr& node, const ColumnIndexes& columns) {
   if (columns.empty()) return 1;
-  if (node->as<LogicalScan>() != nullptr) return isUniqueBy(*node, columns) ? std::optional(of(node)) : std::nullopt;
+  if (node->as<LogicalScan>() != nullptr)
+    return isUniqueBy(*node, columns) ? std::optional(of(node)) : std::nullopt;
   const auto* calc = node->as<LogicalCalc>();
   const auto* aggregate = node->as<LogicalAggregate>();
   if (calc == nullptr && aggregate == nullptr) return std::nullopt;

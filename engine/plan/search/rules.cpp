@@ -23,14 +23,16 @@ LogicalPtr withoutUnusedCalls(const LogicalCalc& calc, const LogicalAggregate& a
   for (size_t i = 0; i < aggregate.calls.size(); ++i) {
     if (kept.contains(aggregate.firstResultColumn() + i)) smaller.calls.push_back(aggregate.calls[i]);
   }
-  return calc.over({std::make_shared<LogicalAggregate>(aggregate.input(), std::move(smaller), aggregate.span), kept});
+  return calc.over(
+      {std::make_shared<LogicalAggregate>(aggregate.input(), std::move(smaller), aggregate.span), kept});
 }
 
 LogicalPtr withConditionsInEachSet(const LogicalCalc& calc, const LogicalAggregate& aggregate) {
   Aggregation filtered = aggregate;
   Expressions above;
   for (const ExpressionPtr& condition : calc.conditions) {
-    const bool moves = isDeterministic(*condition) && readsOnly(*condition, columnRange(0, aggregate.keys.size()));
+    const bool moves =
+        isDeterministic(*condition) && readsOnly(*condition, columnRange(0, aggregate.keys.size()));
     (moves ? filtered.setConditions : above).push_back(condition);
   }
   if (aggregate.sets.empty() || above.size() == calc.conditions.size()) return nullptr;
@@ -51,8 +53,13 @@ LogicalPtr withoutIdleJoin(const LogicalCalc& calc, const LogicalJoin& join) {
 
 LogicalNodes formsOfCalc(const LogicalCalc& calc, const Session& session) {
   LogicalNodes forms = {calc.withConditionsPushed(session), calc.withProjectionsPushed()};
-  if (const auto* aggregate = calc.input()->as<LogicalAggregate>())
-    forms.insert(forms.end(), {withoutUnusedCalls(calc, *aggregate), withConditionsInEachSet(calc, *aggregate)});
+  if (const auto* aggregate = calc.input()->as<LogicalAggregate>()) {
+    forms.insert(forms.end(),
+                 {withoutUnusedCalls(calc, *aggregate), withConditionsInEachSet(calc, *aggregate)});
+    // What costs more for the aggregate alone may pay once the unused calls are gone.
+    if (const LogicalPtr expanded = withCallsExpanded(*aggregate, session))
+      forms.push_back(calc.withInputs({expanded}));
+  }
   if (const auto* join = calc.input()->as<LogicalJoin>()) forms.push_back(withoutIdleJoin(calc, *join));
   if (const auto* watermark = calc.input()->as<LogicalWatermark>()) {
     if (const std::optional<Pruned> narrower = watermark->keeping(calc.columnsRead()))
@@ -83,8 +90,8 @@ LogicalNodes otherFormsOf(const LogicalNode& node, const Session& session) {
   if (const auto* calc = node.as<LogicalCalc>()) {
     forms = formsOfCalc(*calc, session);
   } else if (const auto* aggregate = node.as<LogicalAggregate>()) {
-    forms = {asProjection(*aggregate),          mergedWithProjection(*aggregate),
-             withoutInnerDistinct(*aggregate),  withoutOuterJoin(*aggregate),
+    forms = {asProjection(*aggregate, session),    mergedWithProjection(*aggregate),
+             withoutInnerDistinct(*aggregate),     withoutOuterJoin(*aggregate),
              splitAcrossJoin(*aggregate, session), withCallsExpanded(*aggregate, session)};
   } else if (const auto* join = node.as<LogicalJoin>()) {
     forms = {belowInnerJoin(*join)};
@@ -99,7 +106,9 @@ Projected beforeProjections(const LogicalCalc& calc) {
   if (calc.conditions.empty()) return {calc.input(), calc.projections};
   const ColumnSet read = calc.columnsRead();
   const Expressions columns = referencesTo(calc.input()->columns, read.list());
-  const auto isSame = [](const ExpressionPtr& one, const ExpressionPtr& other) { return sameExpression(*one, *other); };
+  const auto isSame = [](const ExpressionPtr& one, const ExpressionPtr& other) {
+    return sameExpression(*one, *other);
+  };
   if (std::ranges::equal(columns, calc.projections, isSame)) return {};
   return {std::make_shared<LogicalCalc>(calc.input(), calc.conditions, columns,
                                         namesOf(calc.input()->columns, read.list()), calc.span),

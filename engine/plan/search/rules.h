@@ -16,7 +16,7 @@ LogicalNodes otherFormsOf(const LogicalNode& node, const Session& session);
 Projected beforeProjections(const LogicalCalc& calc);
 
 /// Where each group has one row, an aggregate that would only copy it is dropped.
-LogicalPtr asProjection(const LogicalAggregate& aggregate);
+LogicalPtr asProjection(const LogicalAggregate& aggregate, const Session& session);
 /// It reads its columns from below the projection that picks them.
 LogicalPtr mergedWithProjection(const LogicalAggregate& aggregate);
 /// Its calls become simpler ones, which they may then share.

@@ -4,9 +4,9 @@
 
 namespace weir {
 
-/// Flink tries some rules and keeps what they give only where it reckons that cheaper. The choice shows in the
-/// changes that a job emits, so this makes the same one: for each part of the plan, the cheapest of the forms
-/// that the rules lead to.
+/// Flink tries some rules and keeps what they give only where it reckons that cheaper. The choice shows in
+/// the changes that a job emits, so this makes the same one: for each part of the plan, the cheapest of the
+/// forms that the rules lead to.
 LogicalPtr cheapestPlan(const LogicalPtr& plan, const Session& session);
 
 }  // namespace weir

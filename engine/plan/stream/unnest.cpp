@@ -52,7 +52,8 @@ class StreamUnnest final : public StreamJoin {
 StreamPtr translateUnnest(const LogicalUnnest& unnested, const StreamContext& context) {
   if (unnested.lostColumns) {
     context.warnings.push_back(
-        {"only some columns of this INTERSECT ALL or EXCEPT ALL are used, so Flink compares the rows by those "
+        {"only some columns of this INTERSECT ALL or EXCEPT ALL are used, so Flink compares the rows by "
+         "those "
          "alone (quirk set-operation-drops-columns)",
          unnested.span.locate(), "weir does the same; to compare whole rows, write a join"});
   }

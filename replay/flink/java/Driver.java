@@ -44,6 +44,7 @@ final class Driver {
             if (result.isDone()) awaitSuccess();
             if (!ends) return;
             script.step = end;
+            if (hasSteps && script.sources.size() > 1) exhaustInTurn();
             script.release(end);
             awaitSuccess();
         } finally {
@@ -71,6 +72,15 @@ final class Driver {
             script.release(script.released + 1);
             await(() -> script.readers.stream().allMatch(reader -> reader.consumed >= script.released) && checkpoint());
             reportLate();
+        }
+    }
+
+    /** Sources that end together race, so each sends its final watermark in turn, as they do in weir. */
+    private void exhaustInTurn() throws Exception {
+        for (String table : List.copyOf(script.sources.keySet())) {
+            script.exhausted.add(table);
+            script.release(script.released);
+            await(() -> script.readers.stream().noneMatch(ScriptedSource.Reader::owesFinalWatermark) && checkpoint());
         }
     }
 

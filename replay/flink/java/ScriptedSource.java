@@ -70,6 +70,7 @@ record ScriptedSource(TableInput input) implements Source<RowData, ScriptedSourc
         private final TableInput input;
         private List<Partition> partitions;
         volatile boolean assigned;
+        private volatile boolean sentFinalWatermark;
         // Without events, the end is released before the reader exists.
         volatile int consumed = script.isBatch ? 0 : Math.min(script.released, script.events.size());
 
@@ -78,6 +79,11 @@ record ScriptedSource(TableInput input) implements Source<RowData, ScriptedSourc
         @Override
         public InputStatus pollNext(ReaderOutput<RowData> output) throws Exception {
             if (!hasWork()) return InputStatus.NOTHING_AVAILABLE;
+            if (owesFinalWatermark()) {
+                emit(Watermark.MAX_WATERMARK, output);
+                sentFinalWatermark = true;
+                return InputStatus.MORE_AVAILABLE;
+            }
             if (consumed == script.events.size()) return InputStatus.END_OF_INPUT;
             Event event = script.events.get(consumed);
             if (event.isFor(input.table())) emit(event, output);
@@ -87,12 +93,19 @@ record ScriptedSource(TableInput input) implements Source<RowData, ScriptedSourc
 
         private void emit(Event event, ReaderOutput<RowData> output) throws Exception {
             if (event.has("watermark")) {
-                Watermark watermark = new Watermark(event.json().get("watermark").asLong());
-                for (Partition each : partitions) output.createOutputForSplit(each.splitId()).emitWatermark(watermark);
+                emit(new Watermark(event.json().get("watermark").asLong()), output);
                 return;
             }
             SourceOutput<RowData> partition = output.createOutputForSplit(Integer.toString(event.partition()));
             for (RowData row : input.rowsOf(event)) partition.collect(row, event.timestamp());
+        }
+
+        private void emit(Watermark watermark, ReaderOutput<RowData> output) {
+            for (Partition each : partitions) output.createOutputForSplit(each.splitId()).emitWatermark(watermark);
+        }
+
+        boolean owesFinalWatermark() {
+            return !sentFinalWatermark && script.exhausted.contains(input.table().fullName());
         }
 
         @Override
@@ -103,7 +116,7 @@ record ScriptedSource(TableInput input) implements Source<RowData, ScriptedSourc
                     : next.copy().completeOnTimeout(null, 20, TimeUnit.MILLISECONDS);
         }
 
-        private boolean hasWork() { return assigned && consumed < script.released; }
+        private boolean hasWork() { return assigned && (consumed < script.released || owesFinalWatermark()); }
 
         @Override
         public void addSplits(List<Partition> splits) {

@@ -49,13 +49,15 @@ TEST(JavaHashTable, FindsWhatIsLeftAfterErasing) {
   EXPECT_NE(table.find(33, [](int64_t number) { return number == 33; }), nullptr);
 }
 
-TEST(JavaHashTable, IsRestoredIntoTheSmallestTableThatHoldsIt) {
-  auto table = tableOf({3, 4, 9});
+TEST(JavaHashTable, IsRestoredIntoATableOfTheDefaultCapacity) {
+  auto table = tableOf({17, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13});
+  table.sweep([](int64_t number) { return number != 2 && number != 17; });
+  EXPECT_EQ(orderOf(table), (Numbers{2, 17}));
   StateWriter writer;
   writer(table);
   const std::string bytes = writer.take();
   auto restored = StateReader(bytes).next<JavaHashTable<int64_t>>();
-  EXPECT_EQ(orderOf(restored), (Numbers{4, 9, 3}));
+  EXPECT_EQ(orderOf(restored), (Numbers{17, 2}));
 }
 
 }  // namespace

@@ -1,0 +1,126 @@
+#include "engine/plan/logical/known_conditions.h"
+
+#include <algorithm>
+
+#include "engine/expr/connectives.h"
+#include "engine/expr/simplify.h"
+#include "engine/expr/value_ranges.h"
+#include "engine/functions/scalar_function.h"
+#include "engine/plan/logical/aggregate.h"
+#include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/join.h"
+#include "engine/plan/logical/set_difference.h"
+#include "engine/plan/logical/sort.h"
+#include "engine/plan/logical/unnest.h"
+
+namespace weir {
+namespace {
+
+// The list is copied at each node, so a long chain of filters would take quadratic time.
+constexpr size_t kMostKnown = 32;
+constexpr size_t kDeepest = 32;
+
+/// `places[n]` is where column n is passed on, or null. Of a comparison that loses one of its two columns,
+/// what is left is that the other is not NULL.
+Expressions passedOn(const Expressions& known, const Expressions& places, const Session& session) {
+  const auto isLost = [&](const Expression& part) { return part.isColumn() && !places[part.column]; };
+  Expressions passed;
+  for (const ExpressionPtr& condition : known) {
+    if (!anyPart(*condition, isLost)) {
+      passed.push_back(substitute(condition, places));
+    } else if (isNullWithAnyArgument(*condition)) {
+      for (const ExpressionPtr& operand : condition->arguments) {
+        if (operand->isColumn() && operand->type.nullable && places[operand->column])
+          passed.push_back(makeCall("IS NOT NULL", {places[operand->column]}, session));
+      }
+    }
+  }
+  return passed;
+}
+
+/// What Flink knows to hold for every row of the node, over its columns.
+Expressions knownOf(const LogicalNode& node, const Session& session, size_t depth) {
+  if (node.inputs.empty() || depth == kDeepest) return {};
+  const auto ofInput = [&](size_t input) { return knownOf(*node.inputs[input], session, depth + 1); };
+  Expressions known;
+  const auto add = [&](const Expressions& conditions, size_t offset = 0) {
+    for (const ExpressionPtr& condition : conditions) {
+      if (known.size() < kMostKnown && isDeterministic(*condition))
+        known.push_back(shiftColumns(condition, static_cast<ptrdiff_t>(offset)));
+    }
+  };
+  Expressions places(node.input()->columns.size());
+  if (const auto* calc = node.as<LogicalCalc>()) {
+    add(calc->conditions);
+    add(ofInput(0));
+    for (size_t i = 0; i < calc->projections.size(); ++i) {
+      const Expression& value = *calc->projections[i];
+      if (value.isColumn()) places[value.column] = makeColumn(i, value.type);
+    }
+    return passedOn(known, places, session);
+  }
+  if (const auto* aggregate = node.as<LogicalAggregate>()) {
+    for (const size_t i : aggregate->keysInEverySet())
+      places[aggregate->keys[i]] = makeColumn(i, node.columns[i].type);
+    return passedOn(ofInput(0), places, session);
+  }
+  if (const auto* join = node.as<LogicalJoin>()) {
+    if (join->kind == JoinKind::Inner) add(join->conditions);
+    if (!keepsUnmatched(join->kind, kRightSide)) add(ofInput(kLeftSide));
+    if (join->kind == JoinKind::Inner || join->kind == JoinKind::Right)
+      add(ofInput(kRightSide), join->leftWidth());
+    return known;
+  }
+  const auto* difference = node.as<LogicalSetDifference>();
+  if (difference != nullptr && difference->intersects) add(ofInput(kRightSide));
+  if (difference != nullptr || node.as<LogicalSort>() != nullptr || node.as<LogicalUnnest>() != nullptr)
+    add(ofInput(0));
+  return known;
+}
+
+/// A test of one column, or a literal if the known conditions settle it.
+ExpressionPtr decided(const ExpressionPtr& test, const Expressions& known, const Session& session) {
+  if (test->isCallTo("IS NOT NULL")) return findExpression(known, *test) ? makeTruth(true, test->span) : test;
+  const ExpressionPtr value = valueTestedBy(*test);
+  Expressions alike;
+  for (const ExpressionPtr& condition : known) {
+    const ExpressionPtr other = valueTestedBy(*condition);
+    if (other && sameExpression(*other, *value) && !condition->isCallTo("IS NOT NULL"))
+      alike.push_back(condition);
+  }
+  for (const bool truth : {true, false}) {
+    Expressions otherwise = alike;
+    otherwise.push_back(truth ? pushNotInto(test) : test);
+    if (!alike.empty() && isTruth(*simplifyCondition(allOf(otherwise, session), session), false))
+      return makeTruth(truth, test->span);
+  }
+  return test;
+}
+
+}  // namespace
+
+Expressions undisputedConstantsOf(const LogicalNode& node, const Session& session) {
+  Expressions constants = node.eachConstant();
+  if (std::ranges::count(constants, nullptr) == std::ssize(constants)) return constants;
+  for (const ExpressionPtr& condition : knownOf(node, session, 0)) {
+    if (condition->isCallTo("=") || condition->isCallTo("IS NULL")) continue;
+    for (const ExpressionPtr& operand : condition->arguments) {
+      if (operand->isColumn()) constants[operand->column] = nullptr;
+    }
+  }
+  return constants;
+}
+
+Expressions withKnownTestsDecided(Expressions conditions, const LogicalNode& input, const Session& session) {
+  const Expressions known = knownOf(input, session, 0);
+  if (known.empty()) return conditions;
+  for (ExpressionPtr& condition : conditions) {
+    condition = transform(condition, [&](const ExpressionPtr& part) {
+      const bool isTest = !part->isCallTo("AND") && !part->isCallTo("OR") && valueTestedBy(*part);
+      return isTest ? decided(part, known, session) : part;
+    });
+  }
+  return conditions;
+}
+
+}  // namespace weir
