@@ -39,9 +39,11 @@ class Stretches {
       passes_.push_back(passes(condition, stretch));
   }
 
+  bool letsNothingPass() const { return std::ranges::count(passes_, true) == 0; }
+
   /// One test of `value` that lets the same stretches pass, or null.
   ExpressionPtr asOneTest(const ExpressionPtr& value, const Session& session, Span span) const {
-    if (std::ranges::count(passes_, true) == 0) return makeTruth(false, span);
+    if (letsNothingPass()) return makeTruth(false, span);
     if (std::ranges::count(passes_, false) == 0) return distributeNullTest("IS NOT NULL", value, span);
     for (size_t cut = 0; cut < cuts_.size(); ++cut) {
       for (const std::string_view sign : kSigns) {
@@ -103,7 +105,53 @@ bool isImpliedNullTest(const Expression& test, const Expressions& terms) {
   });
 }
 
+bool isOneTest(const Expression& part) { return !isConnective(part) && valueTestedBy(part); }
+
+ExpressionPtr decided(const ExpressionPtr& test, const Expressions& known, const Session& session) {
+  if (test->isCallTo("IS NOT NULL")) {
+    const auto isSame = [&](const ExpressionPtr& condition) { return sameExpression(*condition, *test); };
+    return std::ranges::any_of(known, isSame) ? makeTruth(true, test->span) : test;
+  }
+  const ExpressionPtr value = valueTestedBy(*test);
+  Expressions alike;
+  for (const ExpressionPtr& condition : known) {
+    const ExpressionPtr other = valueTestedBy(*condition);
+    if (other && sameExpression(*other, *value) && !condition->isCallTo("IS NOT NULL"))
+      alike.push_back(condition);
+  }
+  if (alike.empty()) return test;
+  for (const bool truth : {true, false}) {
+    Expressions otherwise = alike;
+    otherwise.push_back(truth ? pushNotInto(test) : test);
+    if (Stretches(*makeCall("AND", otherwise, session)).letsNothingPass())
+      return makeTruth(truth, test->span);
+  }
+  return test;
+}
+
+/// Within an OR, the tests that stand beside it are known to hold.
+void decideBranches(Expressions& conjuncts, const Session& session) {
+  Expressions beside;
+  std::ranges::copy_if(conjuncts, std::back_inserter(beside),
+                       [](const ExpressionPtr& term) { return isOneTest(*term); });
+  for (ExpressionPtr& term : conjuncts) {
+    if (!term->isCallTo("OR") || valueTestedBy(*term)) continue;
+    Expressions branches = term->arguments;
+    for (ExpressionPtr& branch : branches) {
+      if (isOneTest(*branch)) branch = decided(branch, beside, session);
+    }
+    if (branches != term->arguments) term = combineTerms("OR", branches, term->span);
+  }
+}
+
 }  // namespace
+
+ExpressionPtr withTestsDecided(const ExpressionPtr& condition, const Expressions& known,
+                               const Session& session) {
+  return transform(condition, [&](const ExpressionPtr& part) {
+    return isOneTest(*part) ? decided(part, known, session) : part;
+  });
+}
 
 ExpressionPtr valueTestedBy(const Expression& condition) {
   const Expressions& operands = condition.arguments;
@@ -132,6 +180,7 @@ ExpressionPtr withRangesMerged(const ExpressionPtr& condition, const Session& se
   if (connective == "AND") {
     std::erase_if(terms,
                   [&](const ExpressionPtr& term) { return isImpliedNullTest(*term, condition->arguments); });
+    decideBranches(terms, session);
   }
   for (size_t first = 0; first < terms.size(); ++first) {
     const ExpressionPtr value = valueTestedBy(*terms[first]);

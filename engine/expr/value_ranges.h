@@ -11,6 +11,10 @@ namespace weir {
 /// Null for any other condition.
 ExpressionPtr valueTestedBy(const Expression& condition);
 
+/// Each test of one value that the known conditions settle becomes TRUE or FALSE.
+ExpressionPtr withTestsDecided(const ExpressionPtr& condition, const Expressions& known,
+                               const Session& session);
+
 /// For an AND or an OR in which NULL counts as FALSE: the tests of each value become one where they can, and
 /// a test for NOT NULL goes where a comparison implies it.
 ExpressionPtr withRangesMerged(const ExpressionPtr& condition, const Session& session);

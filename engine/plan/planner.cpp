@@ -85,8 +85,8 @@ Job planStatements(const Script& script, const std::vector<BoundStatement>& stat
 }  // namespace
 
 LogicalPtr optimize(const BoundStatement& statement, const PlanOptions& options) {
-  requireDecorrelatable(*statement.plan);
   const Session& session = *statement.session;
+  requireDecorrelatable(statement.plan, session);
   const bool narrows = !options.keepAllColumns;
   // The passes are Flink's, in its order: what one of them can do depends on what came before.
   LogicalPtr plan = withEachCalcSimplified(withEarlyFilters(statement.plan, session), session);

@@ -41,6 +41,8 @@ class Judge:
         flink = parse_lines(as_text(self.answers.asker()(quick_request(job))))
         if flink[-1].get("error") == "timeout":
             return Verdict(job, Outcome.UNDEFINED, flink, detail=flink[-1]["message"])
+        if _has_two_rowtimes_for_print(job, flink):
+            return Verdict(job, Outcome.UNDEFINED, flink, detail="the recorder cannot print two event times")
         actual = self._weir_output(case)
         if actual[-1].get("error") == "unsupported":
             return Verdict(job, Outcome.UNSUPPORTED, flink, detail=actual[-1]["message"])
@@ -76,6 +78,11 @@ def quick_request(job: Job) -> Json:
     """
     setting = "" if "crash step" in job.features() else "SET 'pipeline.max-parallelism' = '1';"
     return request_for(setting + job.sql(), job.events_file())
+
+
+def _has_two_rowtimes_for_print(job: Job, flink: list[Line]) -> bool:
+    """The SQL client accepts such a bare SELECT, and so does weir. Only the recorder's stand-in sink refuses it."""
+    return "more than one rowtime" in flink[-1].get("message", "") and "INSERT INTO" not in job.sql()
 
 
 def _case_of(job: Job) -> Case:

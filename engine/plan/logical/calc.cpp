@@ -6,6 +6,7 @@
 
 #include "engine/expr/simplify.h"
 #include "engine/functions/scalar_function.h"
+#include "engine/plan/logical/over.h"
 #include "engine/plan/logical/values.h"
 #include "engine/plan/time_attributes.h"
 
@@ -138,7 +139,9 @@ bool LogicalCalc::changesNothing() const {
 }
 
 LogicalPtr LogicalCalc::rewritten(const Session& session) const {
-  if (LogicalPtr merged = mergedWithInput()) return merged;
+  // Flink's filter stays above a SELECT with OVER, so what it fixes is no constant in that SELECT.
+  const bool filtersOver = isBareFilter && underProjections(input()).source->as<LogicalOver>() != nullptr;
+  if (LogicalPtr merged = filtersOver ? nullptr : mergedWithInput()) return merged;
   if (LogicalPtr simpler = simplified(input()->eachConstant(), session)) return simpler;
   if (isEmptyRelation(*input()) || std::ranges::any_of(conditions, &Expression::isLiteral)) {
     return emptyRelation(columns, span);

@@ -283,7 +283,8 @@ bool hasLateralJoin(const LogicalNode& plan) {
   return findNode(plan, isLateral) != nullptr;
 }
 
-void requireDecorrelatable(const LogicalNode& statement) {
+void requireDecorrelatable(const LogicalPtr& plan, const Session& session) {
+  const LogicalNode& statement = *plan;
   const LogicalNode* subquery = findNode(statement, isDecorrelatedJoin);
   if (subquery == nullptr) return;
   const auto isLimit = [](const LogicalNode& node) {
@@ -296,6 +297,11 @@ void requireDecorrelatable(const LogicalNode& statement) {
                  "write the subquery as a join");
   }
   if (!hasLateralJoin(statement)) return;
+  const LogicalPtr simplest = rewrite(plan, session);
+  if (!hasLateralJoin(*simplest) || findNode(*simplest, isDecorrelatedJoin) == nullptr) {
+    throwUnsupported(subquery->span, "a correlated subquery beside a condition that can never hold",
+                     "whether Flink can plan it depends on when it notices; remove what gives no rows");
+  }
   throwInvalid(
       subquery->span,
       "Flink cannot plan this correlated subquery in a statement that also has UNNEST or FOR SYSTEM_TIME "

@@ -48,6 +48,6 @@ bool hasLateralJoin(const LogicalNode& plan);
 
 /// Flink's general decorrelation gives up on a statement that has such a join anywhere. Throws an Invalid
 /// error if a subquery of this one needs it.
-void requireDecorrelatable(const LogicalNode& statement);
+void requireDecorrelatable(const LogicalPtr& plan, const Session& session);
 
 }  // namespace weir

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/expr/connectives.h"
-#include "engine/expr/simplify.h"
 #include "engine/expr/value_ranges.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/aggregate.h"
@@ -78,25 +77,6 @@ Expressions knownOf(const LogicalNode& node, const Session& session, size_t dept
   return known;
 }
 
-/// A test of one column, or a literal if the known conditions settle it.
-ExpressionPtr decided(const ExpressionPtr& test, const Expressions& known, const Session& session) {
-  if (test->isCallTo("IS NOT NULL")) return findExpression(known, *test) ? makeTruth(true, test->span) : test;
-  const ExpressionPtr value = valueTestedBy(*test);
-  Expressions alike;
-  for (const ExpressionPtr& condition : known) {
-    const ExpressionPtr other = valueTestedBy(*condition);
-    if (other && sameExpression(*other, *value) && !condition->isCallTo("IS NOT NULL"))
-      alike.push_back(condition);
-  }
-  for (const bool truth : {true, false}) {
-    Expressions otherwise = alike;
-    otherwise.push_back(truth ? pushNotInto(test) : test);
-    if (!alike.empty() && isTruth(*simplifyCondition(allOf(otherwise, session), session), false))
-      return makeTruth(truth, test->span);
-  }
-  return test;
-}
-
 }  // namespace
 
 Expressions undisputedConstantsOf(const LogicalNode& node, const Session& session) {
@@ -114,12 +94,7 @@ Expressions undisputedConstantsOf(const LogicalNode& node, const Session& sessio
 Expressions withKnownTestsDecided(Expressions conditions, const LogicalNode& input, const Session& session) {
   const Expressions known = knownOf(input, session, 0);
   if (known.empty()) return conditions;
-  for (ExpressionPtr& condition : conditions) {
-    condition = transform(condition, [&](const ExpressionPtr& part) {
-      const bool isTest = !part->isCallTo("AND") && !part->isCallTo("OR") && valueTestedBy(*part);
-      return isTest ? decided(part, known, session) : part;
-    });
-  }
+  for (ExpressionPtr& condition : conditions) condition = withTestsDecided(condition, known, session);
   return conditions;
 }
 

@@ -8,6 +8,7 @@ namespace weir {
 LogicalOver::LogicalOver(LogicalPtr source, std::vector<OverCall> calls)
     : LogicalNode({std::move(source)}, calls.front().call.span), calls(std::move(calls)) {
   columns = overSchema(aggregateCalls(), input()->columns);
+  constants = input()->constants;
 }
 
 LogicalPtr LogicalOver::withInputs(LogicalNodes newInputs) const {

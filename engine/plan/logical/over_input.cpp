@@ -138,7 +138,8 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
                           ? makeColumn(column < width ? places[column] : nextResult++, type)
                           : makeLiteral({}, type));
   }
-  LogicalPtr plan = project(base, std::move(inputs), names);
+  const bool takesBaseAsItIs = passed.isAll() && inputs.size() == base->columns.size();
+  LogicalPtr plan = takesBaseAsItIs ? base : project(base, std::move(inputs), names);
   for (OverCall& call : calls) call = moved(std::move(call), places);
   if (!calls.empty()) plan = std::make_shared<LogicalOver>(plan, std::move(calls));
   return project(plan, std::move(outputs), namesOf(over.columns));
