@@ -1,6 +1,10 @@
 #include "engine/plan/time_attributes.h"
 
+#include <algorithm>
+#include <array>
+
 #include "engine/functions/scalar_function.h"
+#include "engine/functions/temporal/temporal_functions.h"
 
 namespace weir {
 namespace {
@@ -11,6 +15,10 @@ constexpr ScalarFunction kEventTimeMark{
     .bind = [](Call& call) { return call.returning(eventTimeType(call.type(0))); },
     .compile = [](const Expression& call,
                   const Session& session) { return compile(*call.arguments[0], session); }};
+
+constexpr auto kTypedByAnOperand =
+    std::to_array<std::string_view>({"+", "-", "FLOOR TO", "CEIL TO", "CASE", "COALESCE", "IF", "IFNULL",
+                                     "NULLIF", "GREATEST", "LEAST"});
 
 }  // namespace
 
@@ -28,6 +36,17 @@ TimeAttribute timeAttributeOf(const Expression& expression, const Schema& input)
   if (expression.isColumn()) return input[expression.column].time;
   if (expression.function == &kEventTimeMark) return TimeAttribute::EventTime;
   return expression.isCallTo("PROCTIME") ? TimeAttribute::ProcessingTime : TimeAttribute::None;
+}
+
+TimeAttribute nominalTimeOf(const Expression& expression, const Schema& input) {
+  const auto isCalled = [&](std::string_view name) { return expression.isCallTo(name); };
+  if (!expression.type.isTimestamp() || expression.function == &clockUnitSum() ||
+      std::ranges::none_of(kTypedByAnOperand, isCalled))
+    return timeAttributeOf(expression, input);
+  const auto first = std::ranges::find_if(expression.arguments, [](const ExpressionPtr& operand) {
+    return operand->type.isTimestamp() && !(operand->isLiteral() && operand->literal.isNull());
+  });
+  return first == expression.arguments.end() ? TimeAttribute::None : nominalTimeOf(**first, input);
 }
 
 Schema projectedSchema(const Expressions& projections, const std::vector<std::string>& names,

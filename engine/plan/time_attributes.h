@@ -16,6 +16,10 @@ DataType eventTimeType(const DataType& declared);
 
 TimeAttribute timeAttributeOf(const Expression& expression, const Schema& input);
 
+/// What Flink's optimiser takes the expression for. `ts + INTERVAL '1' HOUR` has the type of `ts`, and so is
+/// a time attribute in name until the plan is made physical. The columns of a logical node are marked so.
+TimeAttribute nominalTimeOf(const Expression& expression, const Schema& input);
+
 /// The columns that `projections` give over `input`.
 Schema projectedSchema(const Expressions& projections, const std::vector<std::string>& names,
                        const Schema& input);

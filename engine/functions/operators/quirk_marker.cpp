@@ -2,6 +2,7 @@
 
 #include "engine/expr/coercion.h"
 #include "engine/expr/kernels.h"
+#include "engine/expr/missing_item.h"
 #include "engine/functions/families.h"
 
 namespace weir {
@@ -22,6 +23,10 @@ constexpr Quirk kBoundQuirks[] = {
     {"unmatched-row-is-not-null",
      "In MATCH_RECOGNIZE, a NOT NULL column of a row that the match lacks is not NULL in Flink: IS NULL is "
      "false, and a measure shows '' or -1. Use COALESCE, or test the variable's COUNT."},
+    {"filtered-listagg-is-empty",
+     "Where a FILTER lets no row through, LISTAGG of a NOT NULL column gives '' in Flink, and not NULL. "
+     "Write "
+     "LISTAGG(CASE WHEN ... THEN ... END)."},
 };
 
 ExpressionPtr bindQuirkByName(Call& call) { call.reject(); }
@@ -49,6 +54,13 @@ ExpressionPtr markQuirk(ExpressionPtr value, ExpressionPtr condition, BoundQuirk
       makeLiteral(Value::integer(static_cast<int64_t>(quirk)), DataType::of(TypeKind::Int));
   return makeTypedCall(kQuirkMarker[0], {std::move(value), std::move(condition), number}, marked.type,
                        marked.span);
+}
+
+ExpressionPtr fillerIfNull(const ExpressionPtr& value, BoundQuirk quirk, const Session& session) {
+  const ExpressionPtr isMissing = makeCall("IS NULL", {value}, session, value->span);
+  const ExpressionPtr filler = markQuirk(makeLiteral(fillerOf(value->type), value->type, value->span),
+                                         makeLiteral(Value::boolean(true), isMissing->type), quirk, session);
+  return makeTypedCall(*findScalarFunction("CASE"), {isMissing, filler, value}, value->type, value->span);
 }
 
 ExpressionPtr makeLossyCast(const ExpressionPtr& operand, const DataType& type, BoundQuirk quirk,

@@ -5,11 +5,20 @@
 namespace weir {
 
 /// The quirks that are settled while an expression is bound, and so have no kernel of their own to warn.
-enum class BoundQuirk : uint8_t { ShortInterval, InListIsCast, ElementIsCut, UnmatchedIsNotNull };
+enum class BoundQuirk : uint8_t {
+  ShortInterval,
+  InListIsCast,
+  ElementIsCut,
+  UnmatchedIsNotNull,
+  FilteredListIsEmpty
+};
 
 /// `value`, which warns of the quirk on each row for which `condition` holds.
 ExpressionPtr markQuirk(ExpressionPtr value, ExpressionPtr condition, BoundQuirk quirk,
                         const Session& session);
+
+/// For a value whose type is NOT NULL: what Flink writes in place of its NULL, with a warning.
+ExpressionPtr fillerIfNull(const ExpressionPtr& value, BoundQuirk quirk, const Session& session);
 
 /// A cast that the user did not write, which warns of the quirk where it changes a number or a text.
 ExpressionPtr makeLossyCast(const ExpressionPtr& operand, const DataType& type, BoundQuirk quirk,

@@ -50,7 +50,9 @@ ExpressionPtr bindTimestampAdd(Call& call) {
   const ExpressionPtr interval = count->isLiteral() && !count->literal.isNull()
                                      ? intervalOf(count->literal.asInteger())
                                      : makeCall("*", {intervalOf(1), count}, call.session, call.span);
-  return makeCall("+", {call.arguments[2], interval}, call.session, call.span);
+  ExpressionPtr sum = makeCall("+", {call.arguments[2], interval}, call.session, call.span);
+  if (unit >= TimeUnit::Day || sum->function != findScalarFunction("+")) return sum;
+  return makeTypedCall(clockUnitSum(), sum->arguments, sum->type, sum->span);
 }
 
 ExpressionPtr bindTimestampDiff(Call& call) {
@@ -123,6 +125,11 @@ constexpr auto kDateArithmeticFunctions = std::to_array<ScalarFunction>({
 });
 
 }  // namespace
+
+const ScalarFunction& clockUnitSum() {
+  static const ScalarFunction sum = *findScalarFunction("+");
+  return sum;
+}
 
 int64_t wholeMonthsBetween(int64_t fromMs, int64_t toMs) {
   const int64_t fromDays = floorDiv(fromMs, kMsPerDay);

@@ -15,4 +15,8 @@ FunctionList dateRoundingFunctions();
 /// is wrongly when `toMs` is the earlier.
 int64_t wholeMonthsBetween(int64_t fromMs, int64_t toMs);
 
+/// The + that TIMESTAMPADD of hours or less comes down to. It differs from a written + in its type alone,
+/// which is never that of a time attribute.
+const ScalarFunction& clockUnitSum();
+
 }  // namespace weir

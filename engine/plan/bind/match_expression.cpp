@@ -51,14 +51,6 @@ bool hidesMissingRow(const Expression& value) {
   return !value.type.nullable && !value.isLiteral() && !fillerOf(value.type).isNull();
 }
 
-ExpressionPtr fillerIfNull(const ExpressionPtr& value, const Session& session) {
-  const ExpressionPtr isMissing = makeCall("IS NULL", {value}, session, value->span);
-  const ExpressionPtr filler =
-      markQuirk(makeLiteral(fillerOf(value->type), value->type, value->span),
-                makeLiteral(Value::boolean(true), isMissing->type), BoundQuirk::UnmatchedIsNotNull, session);
-  return makeTypedCall(*findScalarFunction("CASE"), {isMissing, filler, value}, value->type, value->span);
-}
-
 std::string qualifiedName(const std::string& variable, const std::string& name) {
   return variable.empty() ? name : variable + "." + name;
 }
@@ -86,7 +78,7 @@ ExpressionPtr MatchBinder::partitionKey(size_t column) {
 
 ExpressionPtr MatchBinder::bindMeasure(const ast::Expr& expression) {
   const ExpressionPtr value = bindValue(expression);
-  return hidesMissingRow(*value) ? fillerIfNull(value, session()) : value;
+  return hidesMissingRow(*value) ? fillerIfNull(value, BoundQuirk::UnmatchedIsNotNull, session()) : value;
 }
 
 ExpressionPtr MatchBinder::bindNullTest(const ast::Call& call, Span span) {
@@ -240,7 +232,7 @@ ExpressionPtr MatchBinder::bindMatchAggregate(const ast::Call& call, Span span) 
   if (whole.name() != "AVG" && !mustBeExpanded(whole)) return add(whole);
   const ExpressionPtr value = expandAggregate(whole, add, session());
   const bool isCastToNotNull = !whole.arguments[0]->type.nullable && !fillerOf(value->type).isNull();
-  return isCastToNotNull ? fillerIfNull(value, session()) : value;
+  return isCastToNotNull ? fillerIfNull(value, BoundQuirk::UnmatchedIsNotNull, session()) : value;
 }
 
 ExpressionPtr MatchBinder::bindMatchTime(const ast::Call& call, Span span) {

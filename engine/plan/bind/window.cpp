@@ -73,7 +73,7 @@ LegacyWindow bindLegacyWindow(const ast::Call& call, Span span, ExpressionBinder
                   .stepMs = hops ? bindWindowIntervalMs(*call.arguments[1], binder) : 0,
                   .span = span};
   const ExpressionPtr time = binder.bindValue(*call.arguments[0]);
-  const Column timeColumn{"", time->type, timeAttributeOf(*time, binder.plan->columns)};
+  const Column timeColumn{"", time->type, nominalTimeOf(*time, binder.plan->columns)};
   return {windowOver(spec, timeColumn, call.arguments[0]->span, binder.session()), time,
           spellingOf(call, binder)};
 }

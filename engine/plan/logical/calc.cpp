@@ -70,8 +70,11 @@ LogicalCalc::LogicalCalc(LogicalPtr source, Expressions conditions, Expressions 
       projections(std::move(projections)),
       isBareFilter(isBareFilter) {
   columns = projectedSchema(this->projections, names, input()->columns);
-  for (const ExpressionPtr& value : this->projections)
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const ExpressionPtr& value = this->projections[i];
+    columns[i].time = nominalTimeOf(*value, input()->columns);
     constants.push_back(isPlainConstant(*value) ? value : nullptr);
+  }
   if (isBareFilter) constants = constantsWhere(this->conditions, input()->eachConstant(), input()->columns);
 }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/base/error.h"
 #include "engine/expr/simplify.h"
+#include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/decorrelate.h"
 #include "engine/plan/logical/join.h"
@@ -77,6 +79,23 @@ class EarlyFilters {
   const Session& session_;
 };
 
+/// Flink finds TUMBLE_START and its kin only in a projection that is at most one filter above their window.
+bool losesWindowBounds(const LogicalNode& node) {
+  const auto* projection = node.as<LogicalCalc>();
+  if (projection == nullptr || projection->isBareFilter) return false;
+  ColumnSet read = projection->columnsRead();
+  const LogicalNode* source = node.input().get();
+  size_t filters = 0;
+  for (; source->as<LogicalCalc>() != nullptr && source->as<LogicalCalc>()->isBareFilter; ++filters) {
+    read.add(source->as<LogicalCalc>()->conditions);
+    source = source->input().get();
+  }
+  const auto* aggregate = source->as<LogicalAggregate>();
+  if (filters < 2 || aggregate == nullptr || !aggregate->legacyWindow) return false;
+  const size_t firstBound = aggregate->keys.size();
+  return !read.slice(firstBound, aggregate->firstResultColumn() - firstBound).list().empty();
+}
+
 }  // namespace
 
 LogicalPtr withEarlyFilters(const LogicalPtr& statement, const Session& session) {
@@ -89,6 +108,11 @@ LogicalPtr withEarlyFilters(const LogicalPtr& statement, const Session& session)
   };
   apply(&EarlyFilters::intoJoins);
   apply(&EarlyFilters::belowProjections);
+  if (const LogicalNode* projection = findNode(*plan, losesWindowBounds)) {
+    throwUnsupported(projection->span,
+                     "two filters on a legacy window, in a statement with UNNEST or a correlated subquery",
+                     "Flink then fails to find the window's start and end; join the filters with AND");
+  }
   apply(&EarlyFilters::intoUnnests);
   // With an UNNEST, Flink gives up here.
   if (unnests) return plan;

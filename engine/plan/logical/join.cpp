@@ -88,9 +88,6 @@ LogicalJoin::LogicalJoin(LogicalPtr leftInput, LogicalPtr rightInput, Joining jo
     }
   }
   constants.resize(columns.size());
-  if (right == Right::Stream) return;
-  for (size_t column = leftWidth(); column < columns.size(); ++column)
-    columns[column].time = TimeAttribute::None;
 }
 
 LogicalPtr LogicalJoin::with(const LogicalNodes& newInputs, Joining joining) const {

@@ -6,6 +6,7 @@
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/over.h"
+#include "engine/plan/time_attributes.h"
 
 namespace weir {
 namespace {
@@ -15,6 +16,8 @@ struct Demand {
   ColumnSet columns;
   /// For each innermost call and each literal among them, the columns that it reads.
   std::vector<ColumnIndexes> computations;
+  /// Those of them that compute a timestamp, whose type matters to the OVER that they pass through.
+  Expressions timestamps = {};
 
   void add(const Expression& value) {
     columns.add(value);
@@ -36,7 +39,15 @@ const LogicalCalc* asMergingProjection(const LogicalNode& node) {
 
 Demand demandBelow(const LogicalCalc& calc, const Demand& above) {
   Demand below{ColumnSet::none(calc.input()->columns.size()), {}};
-  for (const size_t column : above.columns.list()) below.add(*calc.projections[column]);
+  // Inlining can double an expression at each of a stack of views.
+  constexpr size_t kMostParts = 100;
+  below.timestamps = substitute(above.timestamps, calc.projections);
+  for (const size_t column : above.columns.list()) {
+    const ExpressionPtr& value = calc.projections[column];
+    below.add(*value);
+    if (!value->isColumn() && value->type.isTimestamp()) below.timestamps.push_back(value);
+  }
+  std::erase_if(below.timestamps, [](const ExpressionPtr& value) { return value->partCount > kMostParts; });
   for (ColumnIndexes operands : above.computations) {
     if (!std::ranges::all_of(operands, [&](size_t column) { return calc.projections[column]->isColumn(); }))
       continue;
@@ -114,7 +125,8 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
   ColumnSet readOfBase = ColumnSet::none(base->columns.size());
   for (const size_t column : read.list()) readOfBase.add(*values[column]);
   ColumnSet passed = columnsKnownToFlink(*base);
-  if (computesBeforeOver(below, readOfBase.list())) {
+  const bool computesBefore = computesBeforeOver(below, readOfBase.list());
+  if (computesBefore) {
     passed = ColumnSet::none(base->columns.size());
     for (const size_t column : used) {
       if (values[column]->isColumn()) passed.add(values[column]->column);
@@ -128,6 +140,14 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
     if (places[column] < inputs.size()) continue;
     inputs.push_back(values[column]);
     names.push_back(over.columns[column].name);
+  }
+
+  for (const ExpressionPtr& time : computesBefore ? demand.timestamps : Expressions()) {
+    if (calls.empty() || !readsOnly(*time, columnRange(0, width))) continue;
+    const ExpressionPtr value = substitute(time, values);
+    if (nominalTimeOf(*value, base->columns) == timeAttributeOf(*value, base->columns)) continue;
+    inputs.push_back(value);
+    names.push_back("$time");
   }
 
   size_t nextResult = inputs.size();

@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "engine/expr/coercion.h"
+#include "engine/functions/operators/quirk_marker.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/operators/calc.h"
+#include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/scan.h"
 #include "engine/plan/stream/job_builder.h"
@@ -26,17 +28,20 @@ ColumnIndexes copiesOf(const ColumnIndexes& columns, const Expressions& projecti
 
 std::optional<WindowColumns> projectWindow(const WindowColumns& window, const Expressions& projections) {
   ColumnIndexes partitionKeys;
+  bool repeatsKey = window.repeatsPartitionKey;
   for (const size_t key : window.partitionKeys) {
     const ColumnIndexes copies = copiesOf({key}, projections);
     if (copies.empty()) return std::nullopt;
     partitionKeys.push_back(copies.front());
+    repeatsKey |= copies.size() > 1;
   }
   return WindowColumns{window.spec,
                        copiesOf(window.starts, projections),
                        copiesOf(window.ends, projections),
                        copiesOf(window.times, projections),
                        partitionKeys,
-                       window.timeType};
+                       window.timeType,
+                       repeatsKey};
 }
 
 void checkWatermarkCalls(const Expressions& expressions, const Schema& input) {
@@ -67,6 +72,23 @@ bool isStamp(const Expression& value, const StreamNode& input) {
     return value.arguments.empty() && !isDeterministic(value) && !value.isCallTo("PROCTIME");
   const auto* calc = input.as<StreamCalc>();
   return calc != nullptr && isStamp(*calc->projections[value.column], *calc->input());
+}
+
+/// With a FILTER, LISTAGG of a NOT NULL text can be NULL although its type is not. The next projection puts
+/// an empty text in its place. A sink that gets the NULL directly fails.
+Expressions withFillers(const LogicalCalc& calc, const StreamContext& context) {
+  const auto* aggregate = calc.input()->as<LogicalAggregate>();
+  const bool isIdle = calc.onlyRenames() && context.statement.input().get() == &calc;
+  Expressions values = calc.projections;
+  for (ExpressionPtr& value : values) {
+    if (aggregate == nullptr || isIdle || !value->isColumn() ||
+        value->column < aggregate->firstResultColumn())
+      continue;
+    const AggregateCall& call = aggregate->calls[value->column - aggregate->firstResultColumn()];
+    if (call.filter && call.name() == "LISTAGG" && !value->type.nullable)
+      value = fillerIfNull(value, BoundQuirk::FilteredListIsEmpty, context.session);
+  }
+  return values;
 }
 
 }  // namespace
@@ -179,8 +201,8 @@ Expressions readingClock(Expressions expressions, const Schema& input, const Ses
 
 StreamPtr translateCalc(const LogicalCalc& calc, const StreamContext& context) {
   if (const auto* scan = calc.input()->as<LogicalScan>()) return translateScan(*scan, &calc, context);
-  return makeCalc(translate(*calc.input(), context), calc.conditions, calc.projections, namesOf(calc.columns),
-                  calc.span);
+  return makeCalc(translate(*calc.input(), context), calc.conditions, withFillers(calc, context),
+                  namesOf(calc.columns), calc.span);
 }
 
 }  // namespace weir

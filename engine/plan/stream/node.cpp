@@ -77,6 +77,12 @@ void requireChanges(const StreamNode& input, ChangelogMode accepted, const std::
                remedy.empty() ? hint : fmt::format("{}\n{}", hint, remedy));
 }
 
+void requireReadableWindow(const StreamNode& input, Span span) {
+  if (!input.window || !input.window->repeatsPartitionKey) return;
+  throwInvalid(span, "Flink's planner crashes here, as a SESSION's partition key comes in two columns",
+               "select the key once; Flink reads AVG of a key as the key");
+}
+
 void requireTimeAttribute(const StreamNode& input, size_t column, const std::string& user, Span span) {
   const Column& time = input.columns[column];
   if (time.time != TimeAttribute::None) return;

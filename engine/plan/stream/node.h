@@ -26,6 +26,7 @@ struct WindowColumns {
   ColumnIndexes times;
   ColumnIndexes partitionKeys;  ///< Of a SESSION.
   DataType timeType;            ///< Of the column that the windows were cut by.
+  bool repeatsPartitionKey = false;
 
   ColumnIndexes all() const;
   /// Whether `columns` has both a start and an end.
@@ -99,5 +100,8 @@ void requireChanges(const StreamNode& input, ChangelogMode accepted, const std::
 
 /// Throws an Invalid error unless the column is a time attribute. `user` is what needs one: "TUMBLE".
 void requireTimeAttribute(const StreamNode& input, size_t column, const std::string& user, Span span);
+
+/// For an aggregate, a join or a ranking, each of which asks whether its input has windows.
+void requireReadableWindow(const StreamNode& input, Span span);
 
 }  // namespace weir

@@ -92,17 +92,14 @@ StreamPtr translateOver(const LogicalOver& over, const StreamContext& context) {
                  "without a frame have a RANGE");
   }
   const StreamPtr input = translate(*over.input(), context);
-  const bool isInTimeOrder =
-      input->columns[over.calls.front().window.order[0].column].time != TimeAttribute::None;
-  for (size_t column = 0; isInTimeOrder && column < input->columns.size(); ++column) {
-    if (over.columns[column].time != TimeAttribute::EventTime ||
-        input->columns[column].time != TimeAttribute::None)
-      continue;
+  for (size_t column = 0; column < input->columns.size(); ++column) {
+    if (over.columns[column].time == input->columns[column].time) continue;
+    const std::string& name = over.columns[column].name;
     throwInvalid(over.span,
-                 fmt::format("Flink cannot plan this OVER, as it still takes `{}` for the time attribute "
-                             "that it was before a join: it reports a type mismatch",
-                             over.columns[column].name),
-                 "CAST the column to a plain timestamp before the join");
+                 fmt::format("Flink cannot plan this OVER, as it still takes {} for a time attribute: it "
+                             "reports a type mismatch",
+                             name.starts_with('$') ? "a computed time" : fmt::format("`{}`", name)),
+                 "CAST the time attribute to a plain timestamp before a join, a GROUP BY or arithmetic");
   }
   return std::make_shared<StreamOver>(input, over);
 }

@@ -235,6 +235,7 @@ Column timeOfWindow(const StreamNode& node) {
 
 StreamPtr windowAggregateOf(const LogicalAggregate& aggregate, const StreamPtr& input,
                             const StreamContext& context) {
+  requireReadableWindow(*input, aggregate.span);
   if (!input->window) return nullptr;
   const WindowColumns& window = *input->window;
   ColumnIndexes windowKeys;
@@ -297,15 +298,19 @@ StreamPtr translateWindowAggregate(const LogicalAggregate& aggregate, const Stre
 StreamPtr translateLegacyWindowAggregate(const LogicalAggregate& aggregate, const StreamPtr& input,
                                          const StreamContext& context) {
   const Windowing& windowing = *aggregate.legacyWindow;
-  requireTimeAttribute(*input, windowing.timeColumn, std::string(nameOf(windowing.spec.kind)),
-                       windowing.spec.span);
+  // Unlike the other operators, this one is content with a time attribute in name.
+  Column time = input->columns[windowing.timeColumn];
+  time.time = aggregate.input()->columns[windowing.timeColumn].time;
+  if (time.time == TimeAttribute::None) {
+    requireTimeAttribute(*input, windowing.timeColumn, std::string(nameOf(windowing.spec.kind)),
+                         windowing.spec.span);
+  }
   PlannedAggregate planned{input, aggregate.keys, aggregate.calls, aggregate.span};
   planned.prepare({});
   const size_t keyCount = aggregate.keys.size();
   ColumnIndexes order = columnRange(0, aggregate.columns.size());
   std::rotate(order.begin() + static_cast<ptrdiff_t>(keyCount), order.end() - 3, order.end());
-  const auto node = std::make_shared<StreamLegacyWindowAggregate>(std::move(planned), windowing,
-                                                                  input->columns[windowing.timeColumn],
+  const auto node = std::make_shared<StreamLegacyWindowAggregate>(std::move(planned), windowing, time,
                                                                   emitStrategy(context.session.settings));
   return rearrange(node, order, namesOf(aggregate.columns));
 }

@@ -46,6 +46,7 @@ class StreamWindowRank final : public StreamNode {
 }  // namespace
 
 StreamPtr translateWindowRank(const LogicalRank& rank, const StreamPtr& input) {
+  requireReadableWindow(*input, rank.span);
   if (!input->window || !input->window->boundedBy(rank.partition)) return nullptr;
   return std::make_shared<StreamWindowRank>(input, rank, rank.span);
 }
