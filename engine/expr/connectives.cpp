@@ -126,7 +126,8 @@ ExpressionPtr pushNotInto(const ExpressionPtr& condition) {
 ExpressionPtr distributeNullTest(std::string_view test, const ExpressionPtr& value, Span span) {
   const bool wantsNull = test == "IS NULL";
   if (value->isLiteral()) return makeTruth(value->literal.isNull() == wantsNull, span);
-  if (!value->type.nullable && isSafeToSkip(*value)) return makeTruth(!wantsNull, span);
+  if (!value->type.nullable && (isSafeToSkip(*value) || value->isCallTo("MARK QUIRK")))
+    return makeTruth(!wantsNull, span);
   if (!isNullWithAnyArgument(*value) && !isLosslessCast(*value))
     return makeCondition(test, {value}, false, span);
   Expressions tests;

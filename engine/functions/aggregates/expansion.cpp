@@ -1,5 +1,6 @@
 #include "engine/expr/coercion.h"
 #include "engine/functions/aggregates/aggregate_function.h"
+#include "engine/functions/operators/quirk_marker.h"
 #include "engine/functions/scalar_function.h"
 
 namespace weir {
@@ -37,7 +38,9 @@ class Expansion {
         scalar("/", {scalar("-", {sumOfSquares, scalar("/", {squared(sum), count})}), divisor});
     if (call_.name().starts_with("STDDEV"))
       result = scalar("POWER", {result, makeLiteral(Value::decimal({5, 1}), DataType::decimal(2, 1))});
-    return makeCast(result, call_.type, call_.span);
+    result = makeCast(result, call_.type, call_.span);
+    const bool hidesNull = result->type.nullable && !call_.type.nullable;
+    return hidesNull ? hidingNull(result, BoundQuirk::SpreadOfOneValue, session_) : result;
   }
 
  private:

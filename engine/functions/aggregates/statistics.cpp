@@ -106,9 +106,7 @@ DataType bindPercentile(AggregateBinding& binding) {
 }
 
 DataType bindSpread(AggregateBinding& binding) {
-  DataType type = binding.nullIfNoValues(averageType(binding.requireOneNumber()));
-  if (binding.call.name() == "STDDEV" || binding.call.name() == "STDDEV_SAMP") type.nullable = true;
-  return type;
+  return binding.nullIfNoValues(averageType(binding.requireOneNumber()));
 }
 
 DataType bindApproximateCount(AggregateBinding& binding) {

@@ -27,6 +27,10 @@ constexpr Quirk kBoundQuirks[] = {
      "Where a FILTER lets no row through, LISTAGG of a NOT NULL column gives '' in Flink, and not NULL. "
      "Write "
      "LISTAGG(CASE WHEN ... THEN ... END)."},
+    {"spread-of-one-value-is-minus-one",
+     "For a single value of a NOT NULL column, STDDEV_SAMP and VAR_SAMP give -1 in Flink, and not NULL. "
+     "Write "
+     "CASE WHEN COUNT(*) > 1 THEN ... END."},
 };
 
 ExpressionPtr bindQuirkByName(Call& call) { call.reject(); }
@@ -54,6 +58,22 @@ ExpressionPtr markQuirk(ExpressionPtr value, ExpressionPtr condition, BoundQuirk
       makeLiteral(Value::integer(static_cast<int64_t>(quirk)), DataType::of(TypeKind::Int));
   return makeTypedCall(kQuirkMarker[0], {std::move(value), std::move(condition), number}, marked.type,
                        marked.span);
+}
+
+ExpressionPtr hidingNull(const ExpressionPtr& value, BoundQuirk quirk, const Session& session) {
+  const ExpressionPtr marked = markQuirk(value, makeCall("IS NULL", {value}, session), quirk, session);
+  if (marked == value) return value;
+  return makeTypedCall(kQuirkMarker[0], marked->arguments, value->type.notNull(), value->span);
+}
+
+std::optional<BoundQuirk> findHiddenNull(const Expression& expression) {
+  const Expressions& arguments = expression.arguments;
+  if (expression.function == kQuirkMarker && !expression.type.nullable && arguments[0]->type.nullable)
+    return static_cast<BoundQuirk>(arguments[2]->literal.asInteger());
+  for (const ExpressionPtr& argument : arguments) {
+    if (const std::optional<BoundQuirk> quirk = findHiddenNull(*argument)) return quirk;
+  }
+  return std::nullopt;
 }
 
 ExpressionPtr fillerIfNull(const ExpressionPtr& value, BoundQuirk quirk, const Session& session) {

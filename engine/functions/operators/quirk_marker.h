@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "engine/functions/scalar_function.h"
 
 namespace weir {
@@ -10,14 +12,20 @@ enum class BoundQuirk : uint8_t {
   InListIsCast,
   ElementIsCut,
   UnmatchedIsNotNull,
-  FilteredListIsEmpty
+  FilteredListIsEmpty,
+  SpreadOfOneValue
 };
 
 /// `value`, which warns of the quirk on each row for which `condition` holds.
 ExpressionPtr markQuirk(ExpressionPtr value, ExpressionPtr condition, BoundQuirk quirk,
                         const Session& session);
 
-/// For a value whose type is NOT NULL: what Flink writes in place of its NULL, with a warning.
+/// The value with the type NOT NULL, which Flink gives it by mistake. It warns where it is NULL.
+ExpressionPtr hidingNull(const ExpressionPtr& value, BoundQuirk quirk, const Session& session);
+/// The quirk of such a value within the expression.
+std::optional<BoundQuirk> findHiddenNull(const Expression& expression);
+
+/// For a value that Flink takes to be NOT NULL: what Flink writes in place of its NULL, with a warning.
 ExpressionPtr fillerIfNull(const ExpressionPtr& value, BoundQuirk quirk, const Session& session);
 
 /// A cast that the user did not write, which warns of the quirk where it changes a number or a text.

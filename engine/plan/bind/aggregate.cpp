@@ -61,6 +61,26 @@ GroupedBinder::GroupedBinder(ExpressionBinder& from, const ast::Select& select,
 
   if (!select.groupBy.empty()) span = select.groupBy.front().span.through(select.groupBy.back().span);
   plan = makeAggregate(collector.inputs.finish(), std::move(aggregation), span);
+  aggregate_ = plan;
+}
+
+ExpressionPtr GroupedBinder::findPathForSubquery(std::span<const ast::Identifier> path) {
+  ExpressionPtr key = findPath(path);
+  const ExpressionPtr ungrouped = key ? from_.findPath(path) : nullptr;
+  if (ungrouped && key->isColumn() && ungrouped->isColumn() && key->column != ungrouped->column) {
+    throwUnsupported(path.back().span, "a subquery that reads a key of the GROUP BY round it",
+                     "Flink reads the wrong column here, or crashes; group in a view, and select from that");
+  }
+  return key;
+}
+
+void GroupedBinder::requireReachableBounds() const {
+  if (!firstBound_) return;
+  for (const LogicalNode* node = plan.get(); node != aggregate_.get(); node = node->input().get()) {
+    if (node->inputs.size() == 1) continue;
+    throwInvalid(*firstBound_, "Flink cannot give a legacy window's bounds in a SELECT that has a subquery",
+                 "group in a view, and use the subquery in a query on that");
+  }
 }
 
 ExpressionPtr GroupedBinder::outputColumn(size_t column, Span span) const {
@@ -105,6 +125,7 @@ ExpressionPtr GroupedBinder::intercept(const ast::Expr& expression) {
     if (grouping_.window && isLegacyWindowFunction(call->name)) {
       const WindowProperty property =
           bindLegacyWindowProperty(*call, expression.span, *grouping_.window, from_);
+      if (!firstBound_) firstBound_ = expression.span;
       return outputColumn(afterKeys + static_cast<size_t>(property), expression.span);
     }
   }

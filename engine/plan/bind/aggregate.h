@@ -19,6 +19,9 @@ class GroupedBinder final : public ExpressionBinder {
                 const std::vector<const ast::Expr*>& aggregates, Span span);
 
   ExpressionPtr columnOfFrom(size_t column, const ast::Identifier& name) override;
+  ExpressionPtr findPathForSubquery(std::span<const ast::Identifier> path) override;
+  /// Once all is bound: refuses a legacy window's bounds beside a subquery, as Flink does.
+  void requireReachableBounds() const;
 
  private:
   ExpressionPtr intercept(const ast::Expr& expression) override;
@@ -28,6 +31,8 @@ class GroupedBinder final : public ExpressionBinder {
 
   ExpressionBinder& from_;
   Grouping grouping_;
+  LogicalPtr aggregate_;
+  std::optional<Span> firstBound_;
   std::map<const ast::Expr*, ExpressionPtr> results_;  // Only looked up, so its order does not matter.
 };
 

@@ -97,7 +97,7 @@ ExpressionPtr ExpressionBinder::findPath(std::span<const ast::Identifier> path) 
                            path.end());
       return fieldAlong(value, std::span(nested->route).subspan(1), session());
     }
-    const ExpressionPtr outer = context.outer == nullptr ? nullptr : context.outer->findPath(path);
+    const ExpressionPtr outer = context.outer == nullptr ? nullptr : context.outer->findPathForSubquery(path);
     return outer ? asOuter(outer) : nullptr;
   }
   if (match->partsUsed == 1) requireNoNestedNamesake(scope, match->column, path[0]);
@@ -112,7 +112,7 @@ ExpressionPtr ExpressionBinder::columnOfFrom(size_t column, const ast::Identifie
 ExpressionPtr ExpressionBinder::bindCast(const ast::Cast& cast, Span span) {
   const ExpressionPtr operand = bind(*cast.operand);
   if (cast.isTry) return makeTryCast(operand, cast.type, span);
-  const bool isTime = timeAttributeOf(*operand, plan->columns) != TimeAttribute::None;
+  const bool isTime = nominalTimeOf(*operand, plan->columns) != TimeAttribute::None;
   return isTime ? makeExplicitCast(operand, cast.type, span) : makeCast(operand, cast.type, span);
 }
 

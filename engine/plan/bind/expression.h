@@ -29,6 +29,7 @@ class ExpressionBinder {
 
   /// A column or a field of one, here or in a query round this one. Null if there is no such column.
   ExpressionPtr findPath(std::span<const ast::Identifier> path);
+  virtual ExpressionPtr findPathForSubquery(std::span<const ast::Identifier> path) { return findPath(path); }
   /// The value of a column of FROM, which `name` names.
   virtual ExpressionPtr columnOfFrom(size_t column, const ast::Identifier& name);
   const Session& session() const { return context.session(); }

@@ -11,6 +11,7 @@
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/decorrelate.h"
 #include "engine/plan/logical/subquery.h"
+#include "engine/plan/logical/values.h"
 
 namespace weir {
 namespace {
@@ -115,6 +116,10 @@ Expressions bindConditions(const ast::Join& join, const BoundTable& paired,
 LogicalPtr joinCorrelated(const LogicalPtr& left, const LogicalPtr& right, const Joining& joining,
                           const Session& session, Span span) {
   requireInnerOrLeft(joining.kind, "a LATERAL query", span);
+  if (underProjections(right).source->as<LogicalValues>() != nullptr) {
+    throwInvalid(span, "Flink cannot plan a LATERAL query that has no FROM",
+                 "compute its columns in a SELECT on the left table");
+  }
   Expressions conditions = joining.conditions;
   for (ExpressionPtr& condition : conditions) {
     if (readsOuter(*condition))

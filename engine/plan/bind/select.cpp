@@ -190,6 +190,7 @@ BoundSelect bindSelect(const ast::Select& select, std::span<const ast::SortKey> 
     order.push_back(sortColumn(key, bindSortKey(*key.value, width, binder, list)));
   const ExpressionPtr qualify = select.qualify ? bindQualify(*select.qualify, over, binder, list) : nullptr;
   if (qualify && grouped) refuseQualifiedGroups(*select.qualify, context.session());
+  if (grouped) grouped->requireReachableBounds();
   if (over && binder.plan != over) {
     throwUnsupported(over->span, "OVER beside a subquery in one SELECT list",
                      "move one of the two into a query of its own");

@@ -141,7 +141,7 @@ LogicalPtr distinct(const LogicalPtr& input, Span span) {
 Column columnOf(const AggregateCall& call, const Schema& input) {
   const bool picks = !call.arguments.empty() && call.arguments[0]->type.kind == call.type.kind;
   return {toSql(call, input), call.type,
-          picks ? timeAttributeOf(*call.arguments[0], input) : TimeAttribute::None};
+          picks ? nominalTimeOf(*call.arguments[0], input) : TimeAttribute::None};
 }
 
 void addColumnsOf(const std::vector<AggregateCall>& calls, ColumnSet& columns) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/error.h"
+#include "engine/expr/coercion.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/over.h"
@@ -16,7 +17,8 @@ struct Demand {
   ColumnSet columns;
   /// For each innermost call and each literal among them, the columns that it reads.
   std::vector<ColumnIndexes> computations;
-  /// Those of them that compute a timestamp, whose type matters to the OVER that they pass through.
+  /// Those of them that have a timestamp in some part, whose type matters to the OVER that they pass
+  /// through.
   Expressions timestamps = {};
 
   void add(const Expression& value) {
@@ -37,6 +39,23 @@ const LogicalCalc* asMergingProjection(const LogicalNode& node) {
   return calc != nullptr && calc->conditions.empty() ? calc : nullptr;
 }
 
+bool isTimestamp(const Expression& part) { return part.type.isTimestamp(); }
+
+bool isTimeInNameOnly(const Expression& value, const Schema& input) {
+  return nominalTimeOf(value, input) != timeAttributeOf(value, input);
+}
+
+/// Adds the largest parts that need no result of the OVER, whose input has `width` columns.
+void addPartsBeforeOver(const Expressions& values, size_t width, Expressions& parts) {
+  for (const ExpressionPtr& value : values) {
+    if (readsOnly(*value, columnRange(0, width))) {
+      parts.push_back(value);
+    } else {
+      addPartsBeforeOver(value->arguments, width, parts);
+    }
+  }
+}
+
 Demand demandBelow(const LogicalCalc& calc, const Demand& above) {
   Demand below{ColumnSet::none(calc.input()->columns.size()), {}};
   // Inlining can double an expression at each of a stack of views.
@@ -45,7 +64,7 @@ Demand demandBelow(const LogicalCalc& calc, const Demand& above) {
   for (const size_t column : above.columns.list()) {
     const ExpressionPtr& value = calc.projections[column];
     below.add(*value);
-    if (!value->isColumn() && value->type.isTimestamp()) below.timestamps.push_back(value);
+    if (anyPart(*value, isTimestamp)) below.timestamps.push_back(value);
   }
   std::erase_if(below.timestamps, [](const ExpressionPtr& value) { return value->partCount > kMostParts; });
   for (ColumnIndexes operands : above.computations) {
@@ -138,14 +157,16 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
   for (const size_t column : used) {
     places[column] = findExpression(inputs, *values[column]).value_or(inputs.size());
     if (places[column] < inputs.size()) continue;
-    inputs.push_back(values[column]);
+    // Flink passes on what the SELECT makes of such a value, which is added below, and not the value.
+    const bool isInlined = !read.contains(column) && isTimeInNameOnly(*values[column], base->columns);
+    inputs.push_back(isInlined ? makeExplicitCast(values[column], values[column]->type, {}) : values[column]);
     names.push_back(over.columns[column].name);
   }
 
-  for (const ExpressionPtr& time : computesBefore ? demand.timestamps : Expressions()) {
-    if (calls.empty() || !readsOnly(*time, columnRange(0, width))) continue;
-    const ExpressionPtr value = substitute(time, values);
-    if (nominalTimeOf(*value, base->columns) == timeAttributeOf(*value, base->columns)) continue;
+  Expressions early;
+  if (computesBefore && !calls.empty()) addPartsBeforeOver(demand.timestamps, width, early);
+  for (const ExpressionPtr& value : substitute(std::move(early), values)) {
+    if (!isTimeInNameOnly(*value, base->columns)) continue;
     inputs.push_back(value);
     names.push_back("$time");
   }

@@ -58,12 +58,9 @@ Expressions columnValues(const Table& table) {
       ++position;
     } else if (table.watermark && table.watermark->column == values.size()) {
       values.push_back(asEventTime(column.expression));
-    } else if (column.expression->isColumn() &&
-               stored[column.expression->column].time != TimeAttribute::None) {
-      // Flink declares the watermark after it has computed the columns, so a copy is a plain timestamp.
-      values.push_back(
-          makeExplicitCast(makeColumn(column.expression->column, stored[column.expression->column].type),
-                           column.type, column.span));
+    } else if (nominalTimeOf(*column.expression, stored) == TimeAttribute::EventTime) {
+      // Flink declares the watermark after it has computed the columns, so this is a plain timestamp.
+      values.push_back(makeExplicitCast(column.expression, column.type, column.span));
     } else {
       values.push_back(column.expression);
     }

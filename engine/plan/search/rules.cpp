@@ -36,8 +36,12 @@ LogicalPtr withConditionsInEachSet(const LogicalCalc& calc, const LogicalAggrega
     (moves ? filtered.setConditions : above).push_back(condition);
   }
   if (aggregate.sets.empty() || above.size() == calc.conditions.size()) return nullptr;
-  return calc.with(std::make_shared<LogicalAggregate>(aggregate.input(), std::move(filtered), aggregate.span),
-                   std::move(above), calc.projections);
+  const auto node =
+      std::make_shared<LogicalAggregate>(aggregate.input(), std::move(filtered), aggregate.span);
+  // With or without a projection on the watermark, the cost is the same, and here Flink ends up with none.
+  const bool isOnWatermark = underProjections(node->input()).source->as<LogicalWatermark>() != nullptr;
+  const LogicalPtr merged = isOnWatermark ? mergedWithProjection(*node) : nullptr;
+  return calc.with(merged ? merged : node, std::move(above), calc.projections);
 }
 
 /// An outer join that adds no column and cannot multiply rows is dropped.

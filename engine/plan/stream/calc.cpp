@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/expr/coercion.h"
+#include "engine/expr/missing_item.h"
 #include "engine/functions/operators/quirk_marker.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/operators/calc.h"
@@ -51,7 +52,7 @@ void checkWatermarkCalls(const Expressions& expressions, const Schema& input) {
       throwInvalid(expression->span, "SOURCE_WATERMARK() can stand only in a table's WATERMARK clause");
     }
     if (expression->isCallTo("CURRENT_WATERMARK") &&
-        timeAttributeOf(*expression->arguments[0], input) != TimeAttribute::EventTime) {
+        nominalTimeOf(*expression->arguments[0], input) != TimeAttribute::EventTime) {
       throwInvalid(expression->span, "CURRENT_WATERMARK needs an event-time attribute",
                    "declare a WATERMARK FOR the column in its table, and pass it on untouched");
     }
@@ -74,19 +75,25 @@ bool isStamp(const Expression& value, const StreamNode& input) {
   return calc != nullptr && isStamp(*calc->projections[value.column], *calc->input());
 }
 
-/// With a FILTER, LISTAGG of a NOT NULL text can be NULL although its type is not. The next projection puts
-/// an empty text in its place. A sink that gets the NULL directly fails.
+/// With a FILTER, LISTAGG of a NOT NULL text can be NULL although its type is not.
+bool isFilteredList(const Expression& value, const LogicalNode& input) {
+  const auto* aggregate = input.as<LogicalAggregate>();
+  if (aggregate == nullptr || !value.isColumn() || value.column < aggregate->firstResultColumn())
+    return false;
+  const AggregateCall& call = aggregate->calls[value.column - aggregate->firstResultColumn()];
+  return call.filter && call.name() == "LISTAGG";
+}
+
+/// Where a column of a NOT NULL type is NULL after all, Flink's projection writes the type's filler.
 Expressions withFillers(const LogicalCalc& calc, const StreamContext& context) {
-  const auto* aggregate = calc.input()->as<LogicalAggregate>();
-  const bool isIdle = calc.onlyRenames() && context.statement.input().get() == &calc;
   Expressions values = calc.projections;
+  // Flink has no projection here, so the sink gets the NULL.
+  if (calc.onlyRenames() && context.statement.input().get() == &calc) return values;
   for (ExpressionPtr& value : values) {
-    if (aggregate == nullptr || isIdle || !value->isColumn() ||
-        value->column < aggregate->firstResultColumn())
-      continue;
-    const AggregateCall& call = aggregate->calls[value->column - aggregate->firstResultColumn()];
-    if (call.filter && call.name() == "LISTAGG" && !value->type.nullable)
-      value = fillerIfNull(value, BoundQuirk::FilteredListIsEmpty, context.session);
+    if (value->type.nullable || fillerOf(value->type).isNull()) continue;
+    const std::optional<BoundQuirk> quirk =
+        isFilteredList(*value, *calc.input()) ? BoundQuirk::FilteredListIsEmpty : findHiddenNull(*value);
+    if (quirk) value = fillerIfNull(value, *quirk, context.session);
   }
   return values;
 }
@@ -98,8 +105,6 @@ StreamCalc::StreamCalc(StreamPtr source, Expressions conditions, Expressions pro
     : ForwardingNode("Calc", {std::move(source)}, span),
       conditions(std::move(conditions)),
       projections(std::move(projections)) {
-  checkWatermarkCalls(this->conditions, input()->columns);
-  checkWatermarkCalls(this->projections, input()->columns);
   columns = projectedSchema(this->projections, names, input()->columns);
   upsertKeys = projectKeys(input()->upsertKeys, this->projections);
   if (window) window = projectWindow(*window, this->projections);
@@ -200,6 +205,8 @@ Expressions readingClock(Expressions expressions, const Schema& input, const Ses
 }
 
 StreamPtr translateCalc(const LogicalCalc& calc, const StreamContext& context) {
+  checkWatermarkCalls(calc.conditions, calc.input()->columns);
+  checkWatermarkCalls(calc.projections, calc.input()->columns);
   if (const auto* scan = calc.input()->as<LogicalScan>()) return translateScan(*scan, &calc, context);
   return makeCalc(translate(*calc.input(), context), calc.conditions, withFillers(calc, context),
                   namesOf(calc.columns), calc.span);
