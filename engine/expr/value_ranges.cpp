@@ -148,9 +148,13 @@ void decideBranches(Expressions& conjuncts, const Session& session) {
 
 ExpressionPtr withTestsDecided(const ExpressionPtr& condition, const Expressions& known,
                                const Session& session) {
-  return transform(condition, [&](const ExpressionPtr& part) {
-    return isOneTest(*part) ? decided(part, known, session) : part;
-  });
+  if (isOneTest(*condition)) return decided(condition, known, session);
+  // Flink has by now made one SEARCH of several tests of a value, and leaves that alone.
+  if (condition->arguments.empty() || (condition->isCallTo("AND") && valueTestedBy(*condition)))
+    return condition;
+  Expressions parts = condition->arguments;
+  for (ExpressionPtr& part : parts) part = withTestsDecided(part, known, session);
+  return parts == condition->arguments ? condition : withArguments(*condition, std::move(parts));
 }
 
 ExpressionPtr valueTestedBy(const Expression& condition) {

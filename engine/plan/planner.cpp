@@ -11,6 +11,7 @@
 #include "engine/plan/logical/rank_passes.h"
 #include "engine/plan/logical/scan.h"
 #include "engine/plan/logical/unnest.h"
+#include "engine/plan/search/failing_guess.h"
 #include "engine/plan/search/search.h"
 #include "engine/plan/stream/job_builder.h"
 #include "engine/plan/stream/mini_batch.h"
@@ -94,6 +95,7 @@ LogicalPtr optimize(const BoundStatement& statement, const PlanOptions& options)
   plan = rewrite(plan, session);
   if (narrows) plan = withProjectionsPushed(plan);
   plan = withSetDifferencesWrittenOut(plan, session);
+  if (narrows) requireGuessableKeys(*plan);
   if (narrows) plan = cheapestPlan(plan, session);
   if (!isBatch(session)) plan = withRanks(plan);
   if (narrows) plan = withRanksNarrowed(plan);

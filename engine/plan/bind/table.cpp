@@ -29,6 +29,7 @@ LogicalPtr bindCommonTable(const std::string& name, const QueryContext& context)
       if (table.name.text != name) continue;
       QueryContext declared = *level;
       declared.commonTables = level->commonTables.first(i);
+      declared.makesSemiJoins = context.makesSemiJoins;
       return renamed(bindQuery(*table.query, declared), textsOf(table.columns), table.name.span);
     }
   }

@@ -16,10 +16,11 @@ namespace weir {
 
 namespace {
 
-/// An aggregate that reads no column, as COUNT(*), loses the projection below it, where any other has that
-/// narrowed. The columns that come back can show only in a table with a key or after another operator.
+/// An aggregate that reads no column, as COUNT(*), loses its own projection, and so narrows nothing. The
+/// columns that stay can show only in a table with a key or after another operator.
 LogicalPtr rowsToCount(const LogicalPtr& input) {
-  const LogicalPtr source = underProjections(input).source;
+  const auto* own = input->as<LogicalCalc>();
+  const LogicalPtr& source = own != nullptr && own->conditions.empty() ? own->input() : input;
   const auto hasState = [](const LogicalNode& node) {
     if (const auto* scan = node.as<LogicalScan>()) return !scan->primaryKey.empty();
     return node.as<LogicalCalc>() == nullptr && node.as<LogicalWatermark>() == nullptr;

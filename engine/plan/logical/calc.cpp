@@ -6,6 +6,7 @@
 
 #include "engine/expr/simplify.h"
 #include "engine/functions/scalar_function.h"
+#include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/over.h"
 #include "engine/plan/logical/values.h"
 #include "engine/plan/time_attributes.h"
@@ -119,9 +120,11 @@ LogicalPtr LogicalCalc::simplified(const Expressions& constantsBelow, const Sess
         conditions.size() == 1 ? conditions[0] : makeCall("AND", conditions, session, span);
     newConditions = conjunctsOf(simplifyCondition(substitute(all, constantsBelow), session));
   }
+  // Flink has no projection where a SELECT only names an aggregate's columns.
+  const bool isAbsent = isBareFilter || (onlyRenames() && input()->as<LogicalAggregate>() != nullptr);
   Expressions newProjections =
-      isBareFilter ? projections
-                   : substitute(projections, constantsWhere(conditions, constantsBelow, input()->columns));
+      isAbsent ? projections
+               : substitute(projections, constantsWhere(conditions, constantsBelow, input()->columns));
   for (size_t i = 0; i < projections.size(); ++i)
     newProjections[i] = typedLike(simplify(newProjections[i], session), *projections[i]);
   if (sameExpressions(newConditions, conditions) && sameExpressions(newProjections, projections))

@@ -137,7 +137,8 @@ class Decorrelator {
       const auto sides = outerAndInnerOf(*condition);
       if (!sides) continue;
       const auto& [outer, inner] = *sides;
-      const Expression& column = outer->isCallTo("CAST") ? *outer->arguments[0] : *outer;
+      const bool isWidened = outer->isCallTo("CAST") && outer->arguments[0]->type.kind == outer->type.kind;
+      const Expression& column = isWidened ? *outer->arguments[0] : *outer;
       if (!isOuterColumn(column) || found.contains(column.column)) continue;
       const ExpressionPtr value = makeColumn(appender.add(inner), inner->type);
       if (isOuterColumn(*outer)) found.emplace(column.column, value);

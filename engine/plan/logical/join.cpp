@@ -118,6 +118,8 @@ LogicalPtr LogicalJoin::simplified(const Session& session) const {
   Joining simpler = *this;
   const ExpressionPtr condition = simplifyCondition(substitute(allOf(conditions, session), known), session);
   simpler.conditions = exposeEqualities(conjunctsOf(condition), session);
+  if ((decorrelated && kind == JoinKind::Inner) || kind == JoinKind::Semi)
+    simpler.conditions = withOneKeyForEachColumn(std::move(simpler.conditions), leftWidth(), session);
   const auto same = [](const ExpressionPtr& one, const ExpressionPtr& other) {
     return sameExpression(*one, *other);
   };
@@ -243,6 +245,8 @@ ExpressionPtr LogicalJoin::onOtherSide(const ExpressionPtr& condition, size_t si
 }
 
 LogicalPtr LogicalJoin::withoutEmptyInput() const {
+  if (kind == JoinKind::Anti && conditions.size() == 1 && conditions[0]->isLiteral())
+    return inputs[kLeftSide];
   for (const size_t side : {kLeftSide, kRightSide}) {
     if (!isEmptyRelation(*inputs[side])) continue;
     const size_t other = otherSide(side);

@@ -1,6 +1,7 @@
 #include "engine/plan/logical/join_condition.h"
 
 #include <algorithm>
+#include <map>
 
 #include "engine/functions/scalar_function.h"
 
@@ -77,6 +78,23 @@ std::optional<BothSides<ExpressionPtr>> sidesOfEquality(const Expression& condit
     }
   }
   return std::nullopt;
+}
+
+Expressions withOneKeyForEachColumn(Expressions conditions, size_t leftWidth, const Session& session) {
+  std::map<size_t, ExpressionPtr> partners;
+  for (ExpressionPtr& condition : conditions) {
+    const auto sides = condition->isCallTo("=") ? sidesOfEquality(*condition, leftWidth) : std::nullopt;
+    if (!sides || !std::ranges::all_of(*sides, &Expression::isColumn)) continue;
+    const auto& [left, right] = *sides;
+    const bool repeatsLeft = partners.contains(left->column);
+    if (repeatsLeft != partners.contains(right->column)) {
+      const ExpressionPtr& earlier = partners[(repeatsLeft ? left : right)->column];
+      condition = makeCall("=", {earlier, repeatsLeft ? right : left}, session, condition->span);
+    } else {
+      partners.insert({{left->column, right}, {right->column, left}});
+    }
+  }
+  return conditions;
 }
 
 bool readsSide(const Expression& expression, size_t side, size_t leftWidth) {

@@ -8,7 +8,8 @@ namespace weir {
 LogicalOver::LogicalOver(LogicalPtr source, std::vector<OverCall> calls)
     : LogicalNode({std::move(source)}, calls.front().call.span), calls(std::move(calls)) {
   columns = overSchema(aggregateCalls(), input()->columns);
-  constants = input()->constants;
+  constants = input()->eachConstant();
+  constants.resize(columns.size());
 }
 
 LogicalPtr LogicalOver::withInputs(LogicalNodes newInputs) const {

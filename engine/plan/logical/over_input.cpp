@@ -6,7 +6,9 @@
 #include "engine/expr/coercion.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/join.h"
 #include "engine/plan/logical/over.h"
+#include "engine/plan/logical/sink.h"
 #include "engine/plan/time_attributes.h"
 
 namespace weir {
@@ -20,6 +22,7 @@ struct Demand {
   /// Those of them that have a timestamp in some part, whose type matters to the OVER that they pass
   /// through.
   Expressions timestamps = {};
+  bool isOfSink = false;
 
   void add(const Expression& value) {
     columns.add(value);
@@ -58,6 +61,7 @@ void addPartsBeforeOver(const Expressions& values, size_t width, Expressions& pa
 
 Demand demandBelow(const LogicalCalc& calc, const Demand& above) {
   Demand below{ColumnSet::none(calc.input()->columns.size()), {}};
+  below.isOfSink = above.isOfSink;
   // Inlining can double an expression at each of a stack of views.
   constexpr size_t kMostParts = 100;
   below.timestamps = substitute(above.timestamps, calc.projections);
@@ -84,6 +88,16 @@ bool computesBeforeOver(const Demand& demand, const ColumnIndexes& readByOver) {
   });
 }
 
+/// Above a temporal LEFT JOIN, Flink has a CAST to make each NOT NULL column of the right side nullable.
+bool readsPaddedKey(const LogicalNode& node, const ColumnSet& read) {
+  const auto* join = node.as<LogicalJoin>();
+  if (join == nullptr || join->right != Joining::Right::Versioned || join->kind != JoinKind::Left)
+    return false;
+  const Schema& right = join->inputs[kRightSide]->columns;
+  return std::ranges::any_of(read.slice(join->leftWidth(), right.size()).list(),
+                             [&](size_t column) { return !right[column].type.nullable; });
+}
+
 void requireVaryingOrder(const OverCall& over, const Expressions& values) {
   const auto isLiteral = [&](const SortColumn& key) { return isPlainConstant(*values[key.column]); };
   const bool ranks = over.call.name() == "ROW_NUMBER" || over.call.name().ends_with("RANK");
@@ -102,6 +116,19 @@ ColumnSet columnsKnownToFlink(const LogicalNode& node) {
       known.add(column);
   }
   return known;
+}
+
+ColumnIndexes columnsReadTwice(const std::vector<OverCall>& calls, const ColumnSet& selected, size_t width) {
+  ColumnSet read = selected.slice(0, width);
+  ColumnIndexes twice;
+  for (const OverCall& call : calls) {
+    ColumnSet ofCall = ColumnSet::none(width);
+    addColumnsOf(call, ofCall);
+    std::ranges::copy_if(ofCall.list(), std::back_inserter(twice),
+                         [&](size_t column) { return read.contains(column); });
+    read.add(ofCall.list());
+  }
+  return twice;
 }
 
 LogicalPtr settle(const LogicalPtr& node, const Demand& demand);
@@ -130,7 +157,14 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
   LogicalPtr base = settle(over.input(), isStacked ? Demand{ColumnSet::all(width), {}} : below);
   const bool merges = !calls.empty() && underProjections(base).source->as<LogicalOver>() == nullptr;
   Expressions values = referencesTo(base->columns);
+  const ColumnIndexes readTwice = columnsReadTwice(calls, demand.columns, width);
   while (const LogicalCalc* calc = merges ? asMergingProjection(*base) : nullptr) {
+    // What would be computed anew for each use, as PROCTIME() would, stays in its own projection. Further
+    // down in a plan, some other rule of Flink's merges the two all the same.
+    const auto varies = [&](size_t column) {
+      return values[column]->isColumn() && !isDeterministic(*calc->projections[values[column]->column]);
+    };
+    if (demand.isOfSink && std::ranges::any_of(readTwice, varies)) break;
     below = demandBelow(*calc, below);
     values = substitute(std::move(values), calc->projections);
     base = calc->input();
@@ -139,12 +173,15 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
   for (OverCall& call : calls) {
     requireVaryingOrder(call, values);
     std::erase_if(call.window.partition, [&](size_t column) { return isPlainConstant(*values[column]); });
+    const auto isConstant = [&](const SortColumn& key) { return isPlainConstant(*values[key.column]); };
+    if (!std::ranges::all_of(call.window.order, isConstant)) std::erase_if(call.window.order, isConstant);
   }
 
   ColumnSet readOfBase = ColumnSet::none(base->columns.size());
   for (const size_t column : read.list()) readOfBase.add(*values[column]);
   ColumnSet passed = columnsKnownToFlink(*base);
-  const bool computesBefore = computesBeforeOver(below, readOfBase.list());
+  const bool computesBefore =
+      computesBeforeOver(below, readOfBase.list()) || readsPaddedKey(*base, below.columns);
   if (computesBefore) {
     passed = ColumnSet::none(base->columns.size());
     for (const size_t column : used) {
@@ -194,8 +231,10 @@ LogicalPtr settle(const LogicalPtr& node, const Demand& demand) {
     Demand below{ColumnSet::all(input->columns.size()), {}};
     if (const LogicalCalc* calc = asMergingProjection(*node)) {
       below = demandBelow(*calc, demand);
+    } else if (node->as<LogicalSink>() != nullptr) {
+      below.isOfSink = true;
     } else if (const auto* aggregate = node->as<LogicalAggregate>()) {
-      below.columns = aggregate->columnsRead();
+      if (!aggregate->columnsRead().list().empty()) below.columns = aggregate->columnsRead();
     }
     inputs.push_back(settle(input, below));
   }

@@ -69,6 +69,15 @@ LogicalPtr withKeysInOrder(const LogicalPtr& source, Aggregation aggregation,
   return project(node, referencesTo(node->columns, order), namesOf(original.columns));
 }
 
+/// A DISTINCT whose columns are selected in the order of its own input needs no projection on top.
+LogicalPtr withoutReordering(const LogicalPtr& operand) {
+  const auto* calc = operand->as<LogicalCalc>();
+  const auto* inner = calc == nullptr ? nullptr : calc->input()->as<LogicalAggregate>();
+  const LogicalPtr merged = inner == nullptr ? nullptr : mergedWithProjection(*inner);
+  const LogicalPtr flat = merged ? calc->withInputs({merged})->as<LogicalCalc>()->mergedWithInput() : nullptr;
+  return flat && flat->as<LogicalCalc>()->onlyRenames() ? flat : operand;
+}
+
 }  // namespace
 
 LogicalPtr asProjection(const LogicalAggregate& aggregate, const Session& session) {
@@ -89,7 +98,7 @@ LogicalPtr asProjection(const LogicalAggregate& aggregate, const Session& sessio
 
 LogicalPtr mergedWithProjection(const LogicalAggregate& aggregate) {
   const auto* calc = aggregate.input()->as<LogicalCalc>();
-  if (calc == nullptr) return nullptr;
+  if (calc == nullptr || aggregate.columnsRead().list().empty()) return nullptr;
   const auto [source, values] = beforeProjections(*calc);
   if (!source) return nullptr;
   for (const size_t column : aggregate.columnsRead().list()) {
@@ -122,7 +131,8 @@ LogicalPtr withoutInnerDistinct(const LogicalAggregate& aggregate) {
   const auto allowsNull = [](const Column& column) { return column.type.nullable; };
   LogicalNodes operands = all->inputs;
   for (LogicalPtr& operand : operands) {
-    const auto* inner = underRenames(operand)->as<LogicalAggregate>();
+    const LogicalPtr ordered = withoutReordering(operand);
+    const auto* inner = underRenames(ordered)->as<LogicalAggregate>();
     // Where only another operand allows NULL, Flink has a CAST in between.
     if (inner == nullptr || !inner->calls.empty() || inner->columns.size() != inner->keys.size() ||
         !std::ranges::equal(inner->columns, all->columns, {}, allowsNull, allowsNull))

@@ -161,6 +161,7 @@ StreamPtr translateJoin(const LogicalJoin& join, const StreamContext& context) {
   refuseReordering(join, context.session.settings);
   StreamNodes inputs = {translate(*join.inputs[kLeftSide], context),
                         translate(*join.inputs[kRightSide], context)};
+  for (const StreamPtr& input : inputs) requireReadableWindow(*input, join.span);
   if (join.right == Joining::Right::Versioned) return translateTemporalJoin(join, inputs);
   if (StreamPtr interval = translateIntervalJoin(join, inputs, context)) return interval;
   if (StreamPtr windowed = translateWindowJoin(join, inputs, context)) return windowed;

@@ -134,8 +134,9 @@ class StreamLookupJoin final : public StreamJoin {
 }  // namespace
 
 StreamPtr translateLookupJoin(const LogicalJoin& join, const StreamContext& context) {
-  return std::make_shared<StreamLookupJoin>(translate(*join.inputs[kLeftSide], context),
-                                            LookedUp(*join.inputs[kRightSide]), join, context.session);
+  const StreamPtr input = translate(*join.inputs[kLeftSide], context);
+  requireReadableWindow(*input, join.span);
+  return std::make_shared<StreamLookupJoin>(input, LookedUp(*join.inputs[kRightSide]), join, context.session);
 }
 
 }  // namespace weir

@@ -62,7 +62,6 @@ class StreamWindowJoin final : public StreamJoin {
 
 StreamPtr translateWindowJoin(const LogicalJoin& join, const StreamNodes& inputs,
                               const StreamContext& context) {
-  for (const StreamPtr& input : inputs) requireReadableWindow(*input, join.span);
   const std::optional<WindowColumns>& left = inputs[kLeftSide]->window;
   const std::optional<WindowColumns>& right = inputs[kRightSide]->window;
   if (!left || !right || toSql(left->spec) != toSql(right->spec) ||

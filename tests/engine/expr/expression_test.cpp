@@ -18,10 +18,11 @@ class ExpressionTest : public testing::Test, protected test::SqlExpressions {
   }
 
   static std::string randomCondition(Random& random, int depth) {
-    constexpr std::array kLeaves = {"ok",          "TRUE",          "FALSE",
-                                    "i > k",       "i = i",         "missing = missing",
-                                    "missing < 3", "k + 0 = 2",     "missing + 1 IS NULL",
-                                    "k IS NULL",   "i IN (1, NULL)"};
+    constexpr std::array kLeaves = {"ok",          "TRUE",           "FALSE",
+                                    "i > k",       "i = i",          "missing = missing",
+                                    "missing < 3", "k + 0 = 2",      "missing + 1 IS NULL",
+                                    "k IS NULL",   "i IN (1, NULL)", "missing <> 2",
+                                    "k > 2",       "k <= 2",         "k <> 3"};
     constexpr std::array kTests = {"IS TRUE", "IS NOT TRUE", "IS FALSE", "IS NOT FALSE",
                                    "IS NULL", "= TRUE",      "<> TRUE"};
     const auto part = [&] { return '(' + randomCondition(random, depth - 1) + ')'; };
@@ -92,6 +93,20 @@ TEST_F(ExpressionTest, KeepsOnlyTheSameTypeCastThatDropsATimeAttribute) {
   EXPECT_EQ(simplified("CAST(ts AS TIMESTAMP(3))"), "ts");
   columns.back().time = TimeAttribute::EventTime;
   EXPECT_EQ(simplified("CAST(ts AS TIMESTAMP(3))"), "CAST(ts AS TIMESTAMP(3))");
+}
+
+TEST_F(ExpressionTest, MergesTheTestsOfOneValue) {
+  EXPECT_EQ(asFilter("i > 1 AND i > 3"), "i > 3");
+  EXPECT_EQ(asFilter("i >= 2 AND i <= 2"), "i = 2");
+  EXPECT_EQ(asFilter("i <> 2 OR i <> 3"), "i IS NOT NULL");
+  EXPECT_EQ(asFilter("i = 1 AND i IN (2, 3)"), "FALSE");
+  // To Flink there are values between 1 and 2, even of an INT.
+  EXPECT_EQ(asFilter("i > 1 AND i < 2"), "i > 1 AND i < 2");
+}
+
+TEST_F(ExpressionTest, SettlesABranchOfAnOrByTheTestsBesideIt) {
+  EXPECT_EQ(asFilter("i = 1 AND (i <> 2 OR ok)"), "i = 1");
+  EXPECT_EQ(asFilter("i = 1 AND (i > 2 OR ok)"), "i = 1 AND ok");
 }
 
 TEST_F(ExpressionTest, SimplifyingKeepsTheValueOfACondition) {

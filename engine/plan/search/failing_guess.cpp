@@ -1,0 +1,98 @@
+#include "engine/plan/search/failing_guess.h"
+
+#include <algorithm>
+
+#include "engine/base/error.h"
+#include "engine/plan/logical/aggregate.h"
+#include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/join.h"
+#include "engine/plan/logical/keys.h"
+#include "engine/plan/logical/optimizer.h"
+#include "engine/plan/logical/over.h"
+#include "engine/plan/logical/scan.h"
+
+namespace weir {
+namespace {
+
+bool readsRolledUpKey(const AggregateCall& call, const LogicalAggregate& aggregate) {
+  const ColumnIndexes everywhere = aggregate.keysInEverySet();
+  return std::ranges::any_of(columnRange(0, aggregate.keys.size()), [&](size_t key) {
+    return !containsColumn(everywhere, key) && std::ranges::any_of(call.arguments, [&](const auto& argument) {
+      return argument->isColumn() && argument->column == aggregate.keys[key];
+    });
+  });
+}
+
+bool aggregatesRolledUpKey(const LogicalNode& node) {
+  const auto* aggregate = node.as<LogicalAggregate>();
+  return aggregate != nullptr && std::ranges::any_of(aggregate->calls, [&](const AggregateCall& call) {
+           return readsRolledUpKey(call, *aggregate);
+         });
+}
+
+/// Follows Flink's guess of how many values the columns have. False if it gives up.
+bool canGuess(const LogicalNode& node, const ColumnSet& columns);
+
+bool canGuessOfAggregate(const LogicalAggregate& aggregate, const ColumnSet& columns) {
+  const LogicalNode& input = *aggregate.input();
+  ColumnSet keys = ColumnSet::none(input.columns.size());
+  for (const size_t key : columns.slice(0, aggregate.keys.size()).list()) keys.add(aggregate.keys[key]);
+  if (!canGuess(input, keys)) return false;
+  const ColumnIndexes results = columns.slice(aggregate.firstResultColumn(), aggregate.calls.size()).list();
+  return std::ranges::all_of(results, [&](size_t result) {
+    const AggregateCall& call = aggregate.calls[result];
+    if (call.name() == "COUNT") return true;
+    if (readsRolledUpKey(call, aggregate)) {
+      throwUnsupported(call.span, "grouping or joining by an aggregate of a column that is rolled up",
+                       "Flink's planner can crash on this; aggregate a copy, such as CAST(x AS BIGINT)");
+    }
+    ColumnSet arguments = ColumnSet::none(input.columns.size());
+    arguments.add(call.arguments);
+    return canGuess(input, arguments);
+  });
+}
+
+bool canGuess(const LogicalNode& node, const ColumnSet& columns) {
+  if (columns.list().empty()) return true;
+  if (node.inputs.empty()) return node.as<LogicalScan>() == nullptr || isUniqueBy(node, columns.list());
+  if (const auto* aggregate = node.as<LogicalAggregate>()) return canGuessOfAggregate(*aggregate, columns);
+  if (const auto* calc = node.as<LogicalCalc>()) {
+    ColumnSet read = ColumnSet::none(node.input()->columns.size());
+    for (const size_t column : columns.list()) read.add(*calc->projections[column]);
+    return canGuess(*node.input(), read);
+  }
+  if (node.as<LogicalWatermark>() != nullptr) return false;
+  const auto* join = node.as<LogicalJoin>();
+  bool isKnown = true;
+  size_t first = 0;
+  for (const LogicalPtr& input : node.inputs) {
+    if (first >= node.columns.size()) break;
+    isKnown &= canGuess(*input, columns.slice(first, std::min(input->columns.size(), node.columns.size())));
+    if (join != nullptr) first += input->columns.size();
+  }
+  return isKnown;
+}
+
+void guessEachKey(const LogicalNode& node) {
+  const auto guess = [](const LogicalNode& input, const ColumnIndexes& keys) {
+    ColumnSet columns = ColumnSet::none(input.columns.size());
+    columns.add(keys);
+    canGuess(input, columns);
+  };
+  if (const auto* aggregate = node.as<LogicalAggregate>()) guess(*node.input(), aggregate->keys);
+  if (const auto* join = node.as<LogicalJoin>(); join != nullptr && !isSemiOrAnti(join->kind)) {
+    for (const size_t side : {kLeftSide, kRightSide}) guess(*node.inputs[side], join->keys.columns[side]);
+  }
+  const auto* over = node.as<LogicalOver>();
+  if (over != nullptr && over->calls.front().call.name() == "ROW_NUMBER")
+    guess(*node.input(), over->calls.front().window.partition);
+  for (const LogicalPtr& input : node.inputs) guessEachKey(*input);
+}
+
+}  // namespace
+
+void requireGuessableKeys(const LogicalNode& plan) {
+  if (findNode(plan, aggregatesRolledUpKey) != nullptr) guessEachKey(plan);
+}
+
+}  // namespace weir
