@@ -17,6 +17,8 @@ struct Aggregation {
   std::vector<AggregateCall> calls;
   /// From a STATE_TTL hint.
   std::optional<int64_t> ttlMs;
+  /// Flink drops unused calls only once a node of its own makes the sets, which then hides the input.
+  bool hasSetsWrittenOut = false;
 };
 
 /// GROUP BY. Its columns are the keys; the number of the grouping set, if it has several; the three

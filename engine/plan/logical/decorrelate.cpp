@@ -297,12 +297,13 @@ void requireDecorrelatable(const LogicalPtr& plan, const Session& session) {
                  "unexpected correlate variable",
                  "write the subquery as a join");
   }
-  if (!hasLateralJoin(statement)) return;
   const LogicalPtr simplest = rewrite(plan, session);
-  if (!hasLateralJoin(*simplest) || findNode(*simplest, isDecorrelatedJoin) == nullptr) {
+  if (hasLateralJoin(*simplest) != hasLateralJoin(statement) ||
+      findNode(*simplest, isDecorrelatedJoin) == nullptr) {
     throwUnsupported(subquery->span, "a correlated subquery beside a condition that can never hold",
                      "whether Flink can plan it depends on when it notices; remove what gives no rows");
   }
+  if (!hasLateralJoin(statement)) return;
   throwInvalid(
       subquery->span,
       "Flink cannot plan this correlated subquery in a statement that also has UNNEST or FOR SYSTEM_TIME "

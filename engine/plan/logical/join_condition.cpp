@@ -86,13 +86,8 @@ Expressions withOneKeyForEachColumn(Expressions conditions, size_t leftWidth, co
     const auto sides = condition->isCallTo("=") ? sidesOfEquality(*condition, leftWidth) : std::nullopt;
     if (!sides || !std::ranges::all_of(*sides, &Expression::isColumn)) continue;
     const auto& [left, right] = *sides;
-    const bool repeatsLeft = partners.contains(left->column);
-    if (repeatsLeft != partners.contains(right->column)) {
-      const ExpressionPtr& earlier = partners[(repeatsLeft ? left : right)->column];
-      condition = makeCall("=", {earlier, repeatsLeft ? right : left}, session, condition->span);
-    } else {
-      partners.insert({{left->column, right}, {right->column, left}});
-    }
+    const auto [partner, isFirst] = partners.emplace(left->column, right);
+    if (!isFirst) condition = makeCall("=", {partner->second, right}, session, condition->span);
   }
   return conditions;
 }

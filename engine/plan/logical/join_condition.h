@@ -23,7 +23,7 @@ JoinKeys splitJoinKeys(const Expressions& conditions, size_t leftWidth);
 /// For an equality between something of the left input and something of the right, those two.
 std::optional<BothSides<ExpressionPtr>> sidesOfEquality(const Expression& condition, size_t leftWidth);
 
-/// Of `a = x AND a = y`, makes `a = x AND x = y`, so that one side can test the second. For an inner join.
+/// Of `a = x AND a = y`, makes `a = x AND x = y`, so that the right side can test the second.
 Expressions withOneKeyForEachColumn(Expressions conditions, size_t leftWidth, const Session& session);
 
 bool readsSide(const Expression& expression, size_t side, size_t leftWidth);

@@ -178,7 +178,7 @@ class Splitter {
 
 LogicalPtr withoutOuterJoin(const LogicalAggregate& aggregate) {
   const auto* join = aggregate.input()->as<LogicalJoin>();
-  if (join == nullptr || aggregate.legacyWindow ||
+  if (join == nullptr || aggregate.legacyWindow || aggregate.hasSetsWrittenOut ||
       !std::ranges::all_of(aggregate.calls, &AggregateCall::distinct))
     return nullptr;
   const std::optional<size_t> outer = join->onlySideNeeded(aggregate.columnsRead());
