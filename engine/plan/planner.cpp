@@ -11,6 +11,7 @@
 #include "engine/plan/logical/rank_passes.h"
 #include "engine/plan/logical/scan.h"
 #include "engine/plan/logical/unnest.h"
+#include "engine/plan/logical/window_function.h"
 #include "engine/plan/search/failing_guess.h"
 #include "engine/plan/search/search.h"
 #include "engine/plan/stream/job_builder.h"
@@ -88,6 +89,7 @@ Job planStatements(const Script& script, const std::vector<BoundStatement>& stat
 LogicalPtr optimize(const BoundStatement& statement, const PlanOptions& options) {
   const Session& session = *statement.session;
   requireDecorrelatable(statement.plan, session);
+  requireDistinctWindowNames(*statement.plan);
   const bool narrows = !options.keepAllColumns;
   // The passes are Flink's, in its order: what one of them can do depends on what came before.
   LogicalPtr plan = withEachCalcSimplified(withEarlyFilters(statement.plan, session), session);

@@ -150,6 +150,33 @@ TEST(Simulator, GivesOnlyFinalRowsInBatchMode) {
   EXPECT_EQ(played.lines, Lines{"3: +I 3"});
 }
 
+TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
+  const std::string table =
+      "CREATE TABLE t (id INT, g INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts) WITH ('connector' = "
+      "'datagen'); ";
+  const std::pair<std::string, std::string> refusals[] = {
+      {"SELECT DISTINCT m FROM (SELECT MAX(g) AS m FROM t GROUP BY CUBE (id, g))", "rolled up"},
+      {"SELECT g FROM t o GROUP BY g HAVING EXISTS (SELECT 1 FROM t i WHERE i.id = o.g)",
+       "GROUP BY round it"},
+      {"SELECT * FROM (SELECT TUMBLE_END(ts, INTERVAL '1' HOUR), COUNT(*) AS n FROM t, UNNEST(ARRAY[g]) u "
+       "(x) "
+       "GROUP BY TUMBLE(ts, INTERVAL '1' HOUR) HAVING COUNT(*) > 1) WHERE n < 5",
+       "two filters"},
+      {"SELECT id FROM (SELECT id, (SELECT MAX(g) FROM t i WHERE i.id = o.id) AS m FROM t o) WHERE id = 1 "
+       "AND id = 2",
+       "can never hold"},
+      {"WITH w AS (SELECT * FROM (SELECT id, g, window_time AS wt FROM TUMBLE(TABLE t, DESCRIPTOR(ts), "
+       "INTERVAL '1' HOUR)) "
+       "WHERE g > 1) SELECT id FROM TUMBLE(TABLE w, DESCRIPTOR(wt), INTERVAL '1' DAY)",
+       "another one's window_time"},
+      {"SELECT id, NOW() FROM (SELECT id, g FROM t EXCEPT ALL SELECT g, id FROM t)", "a clock"}};
+  for (const auto& [sql, cause] : refusals) {
+    const Error error = test::errorOf([text = table + sql] { Played(text, {}); });
+    EXPECT_EQ(error.kind, Error::Kind::Unsupported) << sql;
+    EXPECT_NE(error.diagnostic.message.find(cause), std::string::npos) << error.diagnostic.message;
+  }
+}
+
 TEST(Simulator, RefusesWhatBatchModeOrASettingCannotRun) {
   using enum Error::Kind;
   const std::string batch = "SET 'execution.runtime-mode' = 'batch'; ";

@@ -22,6 +22,8 @@ struct Demand {
   /// Those of them that have a timestamp in some part, whose type matters to the OVER that they pass
   /// through.
   Expressions timestamps = {};
+  /// The columns that are needed as they are, and not only to compute with.
+  ColumnSet asTheyAre = columns;
   bool isOfSink = false;
 
   void add(const Expression& value) {
@@ -68,6 +70,9 @@ Demand demandBelow(const LogicalCalc& calc, const Demand& above) {
   for (const size_t column : above.columns.list()) {
     const ExpressionPtr& value = calc.projections[column];
     below.add(*value);
+    const auto needsAttribute = [](const Expression& part) { return part.isCallTo("CURRENT_WATERMARK"); };
+    if (value->isColumn() ? above.asTheyAre.contains(column) : anyPart(*value, needsAttribute))
+      below.asTheyAre.add(*value);
     if (anyPart(*value, isTimestamp)) below.timestamps.push_back(value);
   }
   std::erase_if(below.timestamps, [](const ExpressionPtr& value) { return value->partCount > kMostParts; });
@@ -182,10 +187,18 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
   ColumnSet passed = columnsKnownToFlink(*base);
   const bool computesBefore =
       computesBeforeOver(below, readOfBase.list()) || readsPaddedKey(*base, below.columns);
+  // Flink passes on what the SELECT makes of such a time, which is added below, and not the time.
+  const auto isInlined = [&](size_t column) {
+    const Expression& value = *values[column];
+    if (read.contains(column) || calls.empty()) return false;
+    return isTimeInNameOnly(value, base->columns) ||
+           (computesBefore && !demand.asTheyAre.contains(column) &&
+            timeAttributeOf(value, base->columns) == TimeAttribute::EventTime);
+  };
   if (computesBefore) {
     passed = ColumnSet::none(base->columns.size());
     for (const size_t column : used) {
-      if (values[column]->isColumn()) passed.add(values[column]->column);
+      if (values[column]->isColumn() && !isInlined(column)) passed.add(values[column]->column);
     }
   }
   Expressions inputs = referencesTo(base->columns, passed.list());
@@ -194,9 +207,8 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
   for (const size_t column : used) {
     places[column] = findExpression(inputs, *values[column]).value_or(inputs.size());
     if (places[column] < inputs.size()) continue;
-    // Flink passes on what the SELECT makes of such a value, which is added below, and not the value.
-    const bool isInlined = !read.contains(column) && isTimeInNameOnly(*values[column], base->columns);
-    inputs.push_back(isInlined ? makeExplicitCast(values[column], values[column]->type, {}) : values[column]);
+    inputs.push_back(isInlined(column) ? makeExplicitCast(values[column], values[column]->type, {})
+                                       : values[column]);
     names.push_back(over.columns[column].name);
   }
 
@@ -234,7 +246,7 @@ LogicalPtr settle(const LogicalPtr& node, const Demand& demand) {
     } else if (node->as<LogicalSink>() != nullptr) {
       below.isOfSink = true;
     } else if (const auto* aggregate = node->as<LogicalAggregate>()) {
-      if (!aggregate->columnsRead().list().empty()) below.columns = aggregate->columnsRead();
+      if (!aggregate->columnsRead().list().empty()) below = {aggregate->columnsRead(), {}};
     }
     inputs.push_back(settle(input, below));
   }

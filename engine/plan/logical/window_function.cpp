@@ -1,9 +1,47 @@
 #include "engine/plan/logical/window_function.h"
 
+#include "engine/base/error.h"
+#include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/optimizer.h"
 #include "engine/plan/time_attributes.h"
 
 namespace weir {
+namespace {
+
+bool isWindowTime(const LogicalNode& node, size_t column) {
+  if (const auto* calc = node.as<LogicalCalc>()) {
+    const Expression& value = *calc->projections[column];
+    return value.isColumn() && isWindowTime(*node.input(), value.column);
+  }
+  if (node.inputs.empty() || node.as<LogicalAggregate>() != nullptr) return false;
+  if (column >= node.input()->columns.size()) return node.as<LogicalWindowFunction>() != nullptr;
+  return isWindowTime(*node.input(), column);
+}
+
+bool mayRepeatWindowTime(const LogicalNode& node) {
+  const auto* select = node.as<LogicalCalc>();
+  const auto* function =
+      select == nullptr ? nullptr : underRenames(node.input())->as<LogicalWindowFunction>();
+  if (function == nullptr) return false;
+  const LogicalPtr source = underRenames(function->input());
+  ColumnSet read = select->columnsRead().slice(0, source->columns.size());
+  read.add(function->windowing.timeColumn);
+  const auto* calc = source->as<LogicalCalc>();
+  const bool isProjected = calc != nullptr ? !calc->isBareFilter : source->inputs.size() > 1;
+  return !read.isAll() && !isProjected && isWindowTime(*source, function->windowing.timeColumn);
+}
+
+}  // namespace
+
+void requireDistinctWindowNames(const LogicalNode& statement) {
+  const LogicalNode* select = findNode(statement, mayRepeatWindowTime);
+  if (select == nullptr) return;
+  throwUnsupported(
+      select->input()->span,
+      "a window function over another one's window_time, of whose table only some columns are used",
+      "Flink's planner can crash on this; let the table select just the columns that are used");
+}
 
 Schema windowColumns(const Column& time) {
   const DataType bound = DataType::timestamp(3).notNull();

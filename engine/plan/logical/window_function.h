@@ -29,4 +29,9 @@ class LogicalWindowFunction final : public LogicalNode {
   const ColumnIndexes partitionKeys;  ///< Of a SESSION.
 };
 
+/// Flink can give two columns the name window_time, and crash, when it drops columns below a window function
+/// that reads the window_time of another through a SELECT of all columns. Throws an Unsupported error for
+/// that.
+void requireDistinctWindowNames(const LogicalNode& statement);
+
 }  // namespace weir

@@ -11,7 +11,8 @@ LogicalPtr belowInnerJoin(const LogicalJoin& semi) {
   const auto* calc = semi.input()->as<LogicalCalc>();
   if (calc != nullptr && !std::ranges::all_of(calc->projections, &Expression::isColumn)) return nullptr;
   const auto* inner = (calc == nullptr ? semi.input() : calc->input())->as<LogicalJoin>();
-  if (inner == nullptr || inner->kind != JoinKind::Inner) return nullptr;
+  if (inner == nullptr || inner->kind != JoinKind::Inner || inner->right == Joining::Right::Versioned)
+    return nullptr;
 
   const LogicalPtr& tested = semi.inputs[kRightSide];
   const size_t width = inner->columns.size();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/plan/logical/aggregate.h"
+#include "engine/plan/logical/join.h"
 #include "engine/plan/stream/rank.h"
 
 namespace weir {
@@ -95,6 +96,11 @@ StreamPtr translateOver(const LogicalOver& over, const StreamContext& context) {
   for (size_t column = 0; column < input->columns.size(); ++column) {
     if (over.columns[column].time == input->columns[column].time) continue;
     const std::string& name = over.columns[column].name;
+    const auto* join = over.input()->as<LogicalJoin>();
+    if (join != nullptr && join->right == Joining::Right::Versioned && join->kind == JoinKind::Left) {
+      throwUnsupported(over.span, "an OVER directly on a temporal LEFT JOIN",
+                       "Flink plans some of these, and reports a type mismatch for most; filter in between");
+    }
     throwInvalid(over.span,
                  fmt::format("Flink cannot plan this OVER, as it still takes {} for a time attribute: it "
                              "reports a type mismatch",
