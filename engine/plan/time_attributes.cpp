@@ -16,9 +16,8 @@ constexpr ScalarFunction kEventTimeMark{
     .compile = [](const Expression& call,
                   const Session& session) { return compile(*call.arguments[0], session); }};
 
-constexpr auto kTypedByAnOperand =
-    std::to_array<std::string_view>({"+", "-", "FLOOR TO", "CEIL TO", "CASE", "COALESCE", "IF", "IFNULL",
-                                     "NULLIF", "GREATEST", "LEAST"});
+constexpr auto kTypedByAnOperand = std::to_array<std::string_view>(
+    {"+", "-", "FLOOR TO", "CEIL TO", "CASE", "COALESCE", "IF", "IFNULL", "NULLIF", "GREATEST", "LEAST"});
 
 }  // namespace
 
