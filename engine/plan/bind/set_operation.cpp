@@ -93,7 +93,7 @@ LogicalPtr bindSetOperation(const ast::SetOperation& operation, Span span, const
     const SetDifference difference{operation.kind == ast::SetOperation::Kind::Intersect, operation.all};
     return std::make_shared<LogicalSetDifference>(std::move(operands), difference, span);
   }
-  const LogicalPtr all = std::make_shared<LogicalUnion>(std::move(operands), span);
+  LogicalPtr all = std::make_shared<LogicalUnion>(std::move(operands), span);
   if (operation.all) return all;
   return std::make_shared<LogicalAggregate>(all, Aggregation{.keys = columnRange(0, all->columns.size())},
                                             span);

@@ -68,7 +68,7 @@ LogicalPtr tidiedCalc(LogicalPtr node, const Session& session) {
   if (const LogicalPtr unnumbered = withoutNeedlessRank(calc->input(), calc->columnsRead()))
     return tidiedCalc(calc->withInputs({unnumbered}), session);
   // What could not be merged still need not compute what is not read.
-  if (const LogicalPtr narrower = calc->input()->as<LogicalCalc>() ? calc->withProjectionsPushed() : nullptr)
+  if (LogicalPtr narrower = calc->input()->as<LogicalCalc>() ? calc->withProjectionsPushed() : nullptr)
     return narrower;
   return calc->changesNothing() ? calc->input() : node;
 }

@@ -60,7 +60,7 @@ LogicalPtr withKeysInOrder(const LogicalPtr& source, Aggregation aggregation,
     std::ranges::sort(keys);
     keys.erase(std::ranges::unique(keys).begin(), keys.end());
   }
-  const LogicalPtr node = std::make_shared<LogicalAggregate>(source, aggregation, original.span);
+  LogicalPtr node = std::make_shared<LogicalAggregate>(source, aggregation, original.span);
   if (keys == written) return node;
   ColumnIndexes order;
   for (const size_t key : written)
