@@ -39,6 +39,8 @@ struct JobNode {
   OperatorFactory create;  ///< Empty for a source, which the simulator plays.
   std::vector<JobCondition> conditions;
   std::optional<WindowSpec> window;  ///< The windows that it cuts, or that its rows are in.
+  /// For a Calc: the input column that each column is a copy of, if any.
+  std::vector<std::optional<size_t>> copies;
 };
 
 /// Where a table's stored rows enter the graph. A table that is read with different hints has several.

@@ -123,6 +123,8 @@ class AheadReader final : public StepReader {
     }
   }
 
+  ComingRow foresee() override { return current_ != nullptr ? current_->steps.foresee() : ComingRow(); }
+
  private:
   struct alignas(64) Batch {
     PackedSteps steps;

@@ -22,6 +22,7 @@ template <class Item>
 void PackedSteps::clear() {
   holders_.clear();
   entryCount_ = cellCount_ = stagedCount_ = stepsAdded_ = entriesRead_ = cellsRead_ = 0;
+  entriesForeseen_ = cellsForeseen_ = 0;
   stepCount_ = 0;
 }
 
@@ -99,6 +100,22 @@ const Step* PackedSteps::next() {
     cellsRead_ += count;
   }
   return &step;
+}
+
+ComingRow PackedSteps::foresee() {
+  constexpr size_t kEntriesAhead = 12;
+  ComingRow coming;
+  while (entriesForeseen_ < std::min(entriesRead_ + kEntriesAhead, entryCount_)) {
+    const Entry& first = entries_[entriesForeseen_];
+    if (first.changeCount == 0) ++entriesForeseen_;
+    for (uint32_t change = 0; change < first.changeCount; ++change) {
+      const size_t count = entries_[entriesForeseen_++].cellCount;
+      coming = {&std::get<ChangeStep>(steps_[first.step].action).table,
+                RowView(cells_).subspan(cellsForeseen_, count)};
+      cellsForeseen_ += count;
+    }
+  }
+  return coming;
 }
 
 }  // namespace weir

@@ -23,6 +23,8 @@ class PackedSteps {
 
   /// Null after the last. Valid until the next call.
   const Step* next();
+  /// As StepReader has it.
+  ComingRow foresee();
 
  private:
   /// One for each change, or for a step that has none.
@@ -55,6 +57,8 @@ class PackedSteps {
 
   size_t entriesRead_ = 0;
   size_t cellsRead_ = 0;
+  size_t entriesForeseen_ = 0;
+  size_t cellsForeseen_ = 0;
 };
 
 }  // namespace weir

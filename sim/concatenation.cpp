@@ -30,6 +30,8 @@ class Concatenation::Reader final : public StepReader {
     return nullptr;
   }
 
+  ComingRow foresee() override { return part_ ? part_->foresee() : ComingRow(); }
+
  private:
   static constexpr size_t kEveryStepMarked = 1024;
 

@@ -132,6 +132,12 @@ bool namesTable(std::string_view written, const ObjectName& name);
 /// "catalog.shop.orders".
 std::string fullName(const ObjectName& name);
 
+/// A stored row that a later step will send.
+struct ComingRow {
+  const std::string* table = nullptr;  ///< Null for none.
+  RowView row;
+};
+
 /// One pass over a scenario, which must outlive it.
 class StepReader {
  public:
@@ -139,6 +145,8 @@ class StepReader {
 
   /// Null after the last step. Valid until the next call. Throws an Invalid error for bad input.
   virtual const Step* next() = 0;
+  /// The row that is about a dozen after the last step, if it is already decoded. Valid as long as that step.
+  virtual ComingRow foresee() { return {}; }
 };
 
 /// By table, as the steps name it. A table that is not listed has one partition.

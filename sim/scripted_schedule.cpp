@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/key_hints.h"
 #include "sim/savepoint/savepoint.h"
 #include "sim/schedule.h"
 #include "sim/table_feeds.h"
@@ -27,6 +28,12 @@ class ScriptedSchedule final : public Schedule {
     for (Operator* op : operators_) op->endStep();
   }
 
+  void announce(const ComingRow& coming) override {
+    if (!hints_) hints_.emplace(world_.job, *attempt_);
+    for (const TableFeeds::Reader& reader : feeds_.feedOf(*coming.table).sources)
+      hints_->announce(reader.index, coming.row);
+  }
+
   Checkpoint stop() override {
     startOnce();
     for (Operator* op : operators_) op->prepareCheckpoint();
@@ -39,6 +46,7 @@ class ScriptedSchedule final : public Schedule {
 
  private:
   void build() {
+    hints_.reset();
     attempt_.emplace(world_, nullptr);
     operators_.clear();
     for (const auto& node : attempt_->nodes()) {
@@ -143,6 +151,7 @@ class ScriptedSchedule final : public Schedule {
   const Scenario& scenario_;
   TableFeeds feeds_{world_};
   std::optional<Attempt> attempt_;
+  std::optional<KeyHints> hints_;     // Only a long input has any.
   std::vector<Operator*> operators_;  // Each after its inputs.
   std::optional<Checkpoint> checkpoint_;
   size_t stepsInCheckpoint_ = 0;

@@ -18,13 +18,13 @@ class HeapInMemory final : public TimerHeapOver<HeapInMemory> {
     return {view.timeMs, copyOf(view.key.key), view.key.scope};
   }
 
-  std::optional<RowView> foreseeKey() const override {
-    if (size() < 3) return std::nullopt;
-    numbers_.prefetchEntry(order_[0].number);
-    // One of these two comes after it.
-    numbers_.prefetchKey(order_[1].number);
-    numbers_.prefetchKey(order_[2].number);
-    return numbers_[order_[0].number].key.key;
+  std::optional<ComingKeys> foreseeKeys() const override {
+    constexpr size_t kThreeLevels = 7;
+    if (size() < kThreeLevels) return std::nullopt;
+    numbers_.prefetchEntry(numbers_[order_[0].number].hash());
+    for (size_t place = 3; place < kThreeLevels; ++place) numbers_.prefetchKey(order_[place].number);
+    const auto keyAt = [&](size_t place) { return numbers_[order_[place].number].key.key; };
+    return ComingKeys{keyAt(0), {keyAt(1), keyAt(2)}};
   }
 
   /// The eight entries three levels down lie side by side.

@@ -23,22 +23,25 @@ class KeyNumbers {
     return found == table_.end() ? std::nullopt : std::optional(found->number);
   }
 
-  /// What `find` will most likely give, without a wait for the key to come from memory.
-  std::optional<uint32_t> guess(const View& key) const {
-    const auto found = table_.find(Guess{probeFor(key).hash});
+  /// What `find` will most likely give for a key with this hash, without a wait for the key to come from
+  /// memory.
+  std::optional<uint32_t> guess(uint64_t hash) const {
+    const auto found = table_.find(Guess{static_cast<uint32_t>(hash)});
     return found == table_.end() ? std::nullopt : std::optional(found->number);
   }
   void prefetchKey(uint32_t number) const { prefetchObject(keys_[number]); }
-  void prefetchEntry(uint32_t number) const { table_.prefetch(probeFor(keys_[number])); }
+  void prefetchEntry(uint64_t hash) const { table_.prefetch(Guess{static_cast<uint32_t>(hash)}); }
 
   /// Also says whether the key is new. It then has a number that was erased, or else the next from 0.
   std::pair<uint32_t, bool> insert(const View& key) {
     const Probe probe = probeFor(key);
-    const size_t before = table_.size();
+    // A new entry is not read back, as that would wait for its place to come from memory.
+    std::optional<uint32_t> added;
     const auto found = table_.lazy_emplace(probe, [&](const auto& place) {
-      place(Entry{store(key), probe.hash});
+      added = store(key);
+      place(Entry{*added, probe.hash});
     });
-    return {found->number, table_.size() > before};
+    return added ? std::pair(*added, true) : std::pair(found->number, false);
   }
 
   void erase(uint32_t number) {

@@ -1,18 +1,31 @@
 #include "engine/state/keyed_state.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "engine/state/key_numbers.h"
 #include "engine/state/state_cache.h"
+#include "engine/state/timers.h"
 
 namespace weir {
 
+namespace {
+
+/// Fewer keys than this stay in the processor's cache anyway.
+constexpr size_t kSlotsWorthHints = 4096;
+constexpr size_t kHintsInFlight = 4;
+
+}  // namespace
+
 struct KeyedSlots::Index {
-  const StateStore& store;
+  StateStore& store;
   Ttl ttl;
   KeyNumbers<ScopedKey, ScopedKeyView> slots;
   size_t slotCount = 0;
   std::vector<int64_t> writtenMs;  // By slot, and only under a TTL.
+  std::array<uint64_t, kHintsInFlight> expectedHashes{};
+  size_t hintCount = 0;
 
   int64_t writtenMsOf(size_t slot) const { return ttl.enabled() ? writtenMs[slot] : 0; }
   bool expired(size_t slot) const { return ttl.enabled() && ttl.expired(writtenMs[slot], store.nowMs()); }
@@ -56,10 +69,26 @@ std::optional<size_t> KeyedSlots::findSlot(RowView key, int64_t scope) {
   return *slot;
 }
 
-std::optional<size_t> KeyedSlots::guessSlot(RowView key) const {
-  const std::optional<uint32_t> slot = cache_ ? std::nullopt : index_->slots.guess({key});
-  if (slot) index_->slots.prefetchKey(*slot);
-  return slot;
+/// The table's entry is asked for now. It has come a few hints later, and then tells where the rest is.
+void KeyedSlots::expect(RowView key) {
+  const uint64_t hash = ScopedKeyView{key}.hash();
+  index_->slots.prefetchEntry(hash);
+  prefetchByHash(std::exchange(index_->expectedHashes[index_->hintCount++ % kHintsInFlight], hash));
+}
+
+void KeyedSlots::expectKeysOf(const Timers& timers) {
+  if (cache_ || index_->slotCount < kSlotsWorthHints) return;
+  const std::optional<ComingKeys> keys = timers.foreseeKeys();
+  if (!keys) return;
+  prefetchByHash(ScopedKeyView{keys->next}.hash());
+  for (const RowView key : keys->afterThat) index_->slots.prefetchEntry(ScopedKeyView{key}.hash());
+}
+
+void KeyedSlots::prefetchByHash(uint64_t hash) const {
+  const std::optional<uint32_t> slot = index_->slots.guess(hash);
+  if (!slot) return;
+  index_->slots.prefetchKey(*slot);
+  values_.prefetchSlot(*slot);
 }
 
 size_t KeyedSlots::writeSlot(RowView key, int64_t scope) {
@@ -67,7 +96,8 @@ size_t KeyedSlots::writeSlot(RowView key, int64_t scope) {
   const auto [slot, isNew] = index_->slots.insert({key, scope});
   // A slot that was erased has its default value already.
   if (isNew ? slot == index_->slotCount : index_->expired(slot)) values_.resetSlot(slot);
-  if (slot == index_->slotCount) ++index_->slotCount;
+  if (slot == index_->slotCount && ++index_->slotCount == kSlotsWorthHints && scope == 0)
+    index_->store.noteLarge(*this);
   if (index_->ttl.enabled()) index_->noteWrite(slot, index_->store.nowMs());
   return slot;
 }

@@ -4,13 +4,13 @@
 #include <memory>
 #include <optional>
 
-#include "engine/base/prefetch.h"
 #include "engine/state/slot_values.h"
 #include "engine/state/state_store.h"
 
 namespace weir {
 
 class StateCache;
+class Timers;
 
 /// The half of KeyedState that does not depend on the type of its values: it maps keys to numbered slots,
 /// and applies the TTL.
@@ -25,12 +25,14 @@ class KeyedSlots : public State {
   void load(StateReader& reader, const KeyFilter& owns) final;
   void saveIncrementally(StateWriter& writer) final;
   void loadIncrementally(StateReader& reader) final;
+  void expect(RowView key) final;
+  /// The same for the keys of the timers that fire next.
+  void expectKeysOf(const Timers& timers);
   void trim() final;
   std::vector<std::string> describe() const final;
 
  protected:
   std::optional<size_t> findSlot(RowView key, int64_t scope);
-  std::optional<size_t> guessSlot(RowView key) const;
   size_t writeSlot(RowView key, int64_t scope);
   /// Whether a TTL or a disk must hear of each change.
   bool notesWrites() const { return notesWrites_; }
@@ -40,6 +42,7 @@ class KeyedSlots : public State {
  private:
   struct Index;
 
+  void prefetchByHash(uint64_t hash) const;
   size_t restoreSlot(RowView key, int64_t scope, int64_t writtenMs);
 
   SlotValues& values_;
@@ -70,11 +73,6 @@ class KeyedState final : SlotsOf<T>, public KeyedSlots {
     const std::optional<size_t> slot = findSlot(key, scope);
     if (!slot) return nullptr;
     return notesWrites() ? &write(key, scope) : &this->values[*slot];
-  }
-
-  /// A hint that the key will soon be looked up. It changes nothing but the wait for memory.
-  void prefetch(RowView key) const {
-    if (const std::optional<size_t> slot = guessSlot(key)) prefetchObject(this->values[*slot]);
   }
 
   /// For explanations. It sorts all the keys, so it is slow.

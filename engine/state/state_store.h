@@ -39,6 +39,9 @@ class State {
   /// Called after the last load of either kind, in an operator that is partitioned by a key.
   virtual void finishLoading(const KeyGrouper& /*groupOf*/) {}
 
+  /// A hint that the key will be looked up some ten keys from now. It changes nothing but the wait for
+  /// memory.
+  virtual void expect(RowView /*key*/) {}
   /// For people: a line for each entry.
   virtual std::vector<std::string> describe() const;
 
@@ -79,6 +82,13 @@ class StateStore {
     for (State* state : states_) state->trim();
   }
 
+  /// Hints go only to states that have said that they have outgrown the processor's cache.
+  void noteLarge(State& state) { large_.push_back(&state); }
+  bool isLarge() const { return !large_.empty(); }
+  void expect(RowView key) {
+    for (State* state : large_) state->expect(key);
+  }
+
   StateDisk* disk() const { return disk_; }
   int64_t nowMs() const { return environment_.nowMs(); }
 
@@ -88,6 +98,7 @@ class StateStore {
   const Environment& environment_;
   StateDisk* disk_;
   std::vector<State*> states_;
+  std::vector<State*> large_;
 };
 
 /// What a subtask makes of the values of all the old subtasks, after a change of parallelism.

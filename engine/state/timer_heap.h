@@ -25,7 +25,7 @@ class TimerHeap {
   virtual void regroup(const KeyGrouper& groupOf) = 0;
 
   /// As Timers has it. A heap on disk has none at hand.
-  virtual std::optional<RowView> foreseeKey() const { return std::nullopt; }
+  virtual std::optional<ComingKeys> foreseeKeys() const { return std::nullopt; }
 
   /// These are for a heap on disk, as StateCache has them.
   virtual void trim() {}

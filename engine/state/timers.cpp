@@ -28,7 +28,7 @@ std::optional<Timer> Timers::popDue(int64_t timeMs) {
   return due;
 }
 
-std::optional<RowView> Timers::foreseeKey() const { return heap_ ? heap_->foreseeKey() : std::nullopt; }
+std::optional<ComingKeys> Timers::foreseeKeys() const { return heap_ ? heap_->foreseeKeys() : std::nullopt; }
 
 std::vector<Timer> Timers::inHeapOrder() const {
   std::vector<Timer> timers;

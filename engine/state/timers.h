@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -18,6 +19,11 @@ struct Timer {
   void fields(auto& visit) { visit(timeMs, key, scope); }
 };
 
+struct ComingKeys {
+  RowView next;
+  std::array<RowView, 2> afterThat;  ///< One of them is.
+};
+
 /// An operator's timers in one time domain. Setting a timer that is already set does nothing.
 ///
 /// Timers with equal times fire in the order of Flink's binary heap. That order is visible: it is the
@@ -33,9 +39,8 @@ class Timers final : public State {
   std::optional<int64_t> nextMs() const { return nextMs_; }
   /// Removes the earliest timer, if it is no later than `timeMs`.
   std::optional<Timer> popDue(int64_t timeMs);
-  /// The key of the timer that is next, if it is at hand, so that its state can be prefetched. Valid until a
-  /// change.
-  std::optional<RowView> foreseeKey() const;
+  /// If they are at hand, so that their state can be prefetched. Valid until a change.
+  std::optional<ComingKeys> foreseeKeys() const;
   /// For explanations: every timer, by time and then key.
   std::vector<Timer> all() const;
 

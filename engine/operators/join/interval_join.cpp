@@ -130,7 +130,7 @@ class IntervalJoin final : public JoinOperator {
   }
 
   void onEventTimer(const Timer& timer) override {
-    if (const std::optional<RowView> nextKey = eventTimers_.foreseeKey()) caches_.prefetch(*nextKey);
+    caches_.expectKeysOf(eventTimers_);
     cleanUp(timer);
   }
   void onClockTimer(const Timer& timer) override { cleanUp(timer); }

@@ -139,6 +139,8 @@ size_t StreamCalc::addTo(JobBuilder& builder) const {
   OperatorPlan plan{.details = {listDetail("select", items)}};
   for (size_t i = 0; i < conditions.size(); ++i)
     plan.conditions.push_back({toSql(*conditions[i], source), conditions[i]->span, spec.conditions[i]});
+  for (const ExpressionPtr& value : projections)
+    plan.copies.push_back(value->isColumn() ? std::optional(value->column) : std::nullopt);
   plan.create = calcOperator(std::move(spec));
   if (!conditions.empty()) plan.details.push_back("where: " + toSql(conditions, source));
   return builder.addOperator(*this, std::move(plan));

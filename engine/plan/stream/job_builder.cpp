@@ -71,7 +71,8 @@ size_t JobBuilder::addOperator(const StreamNode& node, OperatorPlan plan) {
                   .upsertKeys = node.upsertKeys,
                   .create = std::move(plan.create),
                   .conditions = std::move(plan.conditions),
-                  .window = node.window ? node.window->spec : plan.window});
+                  .window = node.window ? node.window->spec : plan.window,
+                  .copies = std::move(plan.copies)});
 }
 
 size_t JobBuilder::addNode(JobNode node) {

@@ -21,6 +21,7 @@ struct OperatorPlan {
   OperatorFactory create;
   std::vector<JobCondition> conditions;
   std::optional<WindowSpec> window;  ///< If the node has no window columns to tell it.
+  std::vector<std::optional<size_t>> copies;
 };
 
 /// Collects the statements' streaming plans into one Job. As on Flink, a part that occurs twice runs once,
