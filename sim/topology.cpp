@@ -56,7 +56,9 @@ Topology::Topology(const Job& job, size_t parallelism)
       keyGroups_(keyGroupsOf(job, parallelism)) {
   for (size_t node = job.nodes.size(); node-- > 0;) {
     const std::vector<JobInput>& inputs = job.nodes[node].inputs;
-    if (!inputs.empty() && inputs.front().partitionedBy) ++shufflesToSink_[node];
+    // Nothing is chained to a union, so what follows one is a task of its own.
+    if (!inputs.empty() && (inputs.front().partitionedBy || job.nodes[inputs.front().node].name == "Union"))
+      ++shufflesToSink_[node];
     for (const JobInput& input : inputs)
       shufflesToSink_[input.node] = std::max(shufflesToSink_[input.node], shufflesToSink_[node]);
   }

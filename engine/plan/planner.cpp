@@ -13,6 +13,7 @@
 #include "engine/plan/logical/unnest.h"
 #include "engine/plan/logical/window_function.h"
 #include "engine/plan/search/failing_guess.h"
+#include "engine/plan/search/hidden_rank.h"
 #include "engine/plan/search/search.h"
 #include "engine/plan/stream/job_builder.h"
 #include "engine/plan/stream/mini_batch.h"
@@ -89,16 +90,17 @@ Job planStatements(const Script& script, const std::vector<BoundStatement>& stat
 LogicalPtr optimize(const BoundStatement& statement, const PlanOptions& options) {
   const Session& session = *statement.session;
   requireDecorrelatable(statement.plan, session);
-  requireDistinctWindowNames(*statement.plan);
   const bool narrows = !options.keepAllColumns;
   // The passes are Flink's, in its order: what one of them can do depends on what came before.
   LogicalPtr plan = withEachCalcSimplified(withEarlyFilters(statement.plan, session), session);
   if (!isBatch(session)) plan = withOverInputsSettled(plan);
   plan = rewrite(plan, session);
+  requireDistinctWindowNames(*plan);
   if (narrows) plan = withProjectionsPushed(plan);
   plan = withSetDifferencesWrittenOut(plan, session);
   if (narrows) requireGuessableKeys(*plan);
   if (narrows) plan = cheapestPlan(plan, session);
+  if (!isBatch(session) && narrows) requireVisibleRanks(*plan);
   if (!isBatch(session)) plan = withRanks(plan);
   if (narrows) plan = withRanksNarrowed(plan);
   plan = tidied(plan, session);

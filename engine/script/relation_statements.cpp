@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "engine/plan/bind/scope.h"
 #include "engine/plan/columns.h"
 #include "engine/script/table_definition.h"
 #include "engine/script/view_quirks.h"
@@ -58,21 +59,6 @@ std::vector<std::string> declarationsOf(const Schema& columns) {
   for (const Column& column : columns)
     declarations.push_back(column.name + ' ' + column.type.withNullable(true).toString());
   return declarations;
-}
-
-/// The names of the query's `columns` as its SELECT spells them, before any that repeat are numbered. Flink
-/// numbers those of a `*` in a view too.
-std::vector<std::string> writtenNames(const ast::Query& query, const Schema& columns) {
-  std::vector<std::string> names = namesOf(columns);
-  const auto* select = std::get_if<ast::Select>(&query.body);
-  if (select == nullptr) return names;
-  auto name = names.rbegin();
-  for (auto item = select->items.rbegin(); item != select->items.rend(); ++item, ++name) {
-    if (std::holds_alternative<ast::Star>(item->value->node)) break;
-    if (const auto* path = std::get_if<ast::Path>(&item->value->node)) *name = path->parts.back().text;
-    if (item->name) *name = item->name->text;
-  }
-  return names;
 }
 
 CatalogEntry viewEntry(const ast::Path& path, std::vector<std::string> columns, const ast::QueryPtr& query,

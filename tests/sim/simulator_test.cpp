@@ -169,6 +169,15 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
        "INTERVAL '1' HOUR)) "
        "WHERE g > 1) SELECT id FROM TUMBLE(TABLE w, DESCRIPTOR(wt), INTERVAL '1' DAY)",
        "another one's window_time"},
+      {"SELECT id + 1 FROM (SELECT *, ROW_NUMBER() OVER (ORDER BY id) AS rn FROM t) WHERE rn < 3 AND g IS "
+       "NULL",
+       "this further filter"},
+      {"SELECT * FROM (SELECT CAST(g AS BIGINT) AS n FROM t UNION ALL SELECT rn FROM (SELECT ROW_NUMBER() "
+       "OVER (ORDER BY id) AS rn FROM t) WHERE rn < 9) WHERE n IN (1, 3)",
+       "a list of ranks"},
+      {"SELECT g FROM t o WHERE id IN (SELECT s FROM (SELECT g, GROUPING(id) AS s FROM t GROUP BY g, ROLLUP "
+       "(id)) i WHERE i.g = o.g)",
+       "GROUPING within"},
       {"SELECT id, NOW() FROM (SELECT id, g FROM t EXCEPT ALL SELECT g, id FROM t)", "a clock"}};
   for (const auto& [sql, cause] : refusals) {
     const Error error = test::errorOf([text = table + sql] { Played(text, {}); });

@@ -30,17 +30,46 @@ void collectHintNames(const ast::TableRef& table, std::vector<std::string>& name
   }
 }
 
+/// The tables that stand after FOR SYSTEM_TIME AS OF.
+void collectLookedUpNames(const ast::TableRef& table, std::vector<std::string>& names) {
+  if (const auto* join = std::get_if<ast::Join>(&table.node)) {
+    collectLookedUpNames(*join->left, names);
+    collectLookedUpNames(*join->right, names);
+  } else if (const auto* named = std::get_if<ast::NamedTable>(&table.node); named != nullptr && named->asOf) {
+    names.push_back(hintNameOf(table));
+  }
+}
+
+void requireAmong(const std::vector<std::string>& names, const ast::Hint& hint, const std::string& key,
+                  Span span) {
+  if (std::ranges::any_of(names, [&](const std::string& name) { return namesTable(key, name); })) return;
+  throwInvalid(span, fmt::format("{} names `{}`, which is no table of this SELECT", hint.name, key),
+               fmt::format("a table with an alias goes by that; here they are {}", join(names, ", ")));
+}
+
 void checkTtlHint(const ast::Hint& hint, const ast::Select& select) {
   if (hint.options.all().empty())
     throwInvalid(hint.span, "STATE_TTL needs a time for a table", "as in STATE_TTL('orders' = '1d')");
   std::vector<std::string> names;
   if (select.from) collectHintNames(*select.from, names);
-  for (const Option& option : hint.options.all()) {
-    if (std::ranges::any_of(names, [&](const std::string& name) { return namesTable(option.key, name); }))
-      continue;
-    throwInvalid(option.span,
-                 fmt::format("STATE_TTL names `{}`, which is no table of this SELECT", option.key),
-                 fmt::format("a table with an alias goes by that; here they are {}", join(names, ", ")));
+  for (const Option& option : hint.options.all()) requireAmong(names, hint, option.key, option.span);
+}
+
+bool choosesJoinAlgorithm(const ast::Hint& hint) {
+  return hint.name == "BROADCAST" || hint.name == "SHUFFLE_HASH" || hint.name == "SHUFFLE_MERGE" ||
+         hint.name == "NEST_LOOP";
+}
+
+/// Flink checks these only in a SELECT that has a join for them to apply to.
+void checkJoinHint(const ast::Hint& hint, const ast::TableRef& from) {
+  std::vector<std::string> names;
+  if (hint.name == "LOOKUP") {
+    collectLookedUpNames(from, names);
+    if (!names.empty()) requireAmong(names, hint, hint.options.text("table").value_or(""), hint.span);
+  } else if (choosesJoinAlgorithm(hint) && std::holds_alternative<ast::Join>(from.node)) {
+    if (hint.arguments.empty()) throwInvalid(hint.span, hint.name + " needs the name of a table");
+    collectHintNames(from, names);
+    for (const ast::Identifier& table : hint.arguments) requireAmong(names, hint, table.text, table.span);
   }
 }
 
@@ -69,6 +98,7 @@ void checkQueryHints(const ast::Select& select) {
   for (const ast::Hint& hint : select.hints) {
     if (hint.name == "STATE_TTL") checkTtlHint(hint, select);
     if (hint.name == "LOOKUP") retryOf(hint);
+    if (select.from) checkJoinHint(hint, *select.from);
     if (hint.name == "MULTI_JOIN")
       throwUnsupported(hint.span, "the multi-way join operator",
                        "the final tables do not depend on this hint");
@@ -86,12 +116,8 @@ std::optional<int64_t> hintedTtlMs(const ast::TableRef& table, const QueryContex
 }
 
 std::optional<LookupRetry> hintedRetry(const ast::TableRef& table, const QueryContext& context) {
-  const auto* named = std::get_if<ast::NamedTable>(&table.node);
   for (const ast::Hint& hint : context.hints) {
-    if (hint.name != "LOOKUP") continue;
-    const std::string name = hint.options.text("table").value_or("");
-    if (namesTable(name, hintNameOf(table)) ||
-        (named != nullptr && namesTable(name, named->name.parts.back().text)))
+    if (hint.name == "LOOKUP" && namesTable(hint.options.text("table").value_or(""), hintNameOf(table)))
       return retryOf(hint);
   }
   return std::nullopt;

@@ -8,6 +8,7 @@
 #include "engine/plan/bind/expression.h"
 #include "engine/plan/bind/hints.h"
 #include "engine/plan/bind/lateral_top_n.h"
+#include "engine/plan/bind/shared_columns.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/decorrelate.h"
 #include "engine/plan/logical/subquery.h"
@@ -98,6 +99,7 @@ BoundTable withMergedColumns(BoundTable joined, const std::vector<SharedColumn>&
 Expressions bindConditions(const ast::Join& join, const BoundTable& paired,
                            const std::vector<SharedColumn>& shared, const QueryContext& context) {
   if (join.on) {
+    refuseSharedNames(*join.on, paired.scope);
     ExpressionBinder binder(paired.plan, paired.scope, context, "ON");
     const ExpressionPtr condition = binder.bindCondition(*join.on);
     if (binder.plan != paired.plan)

@@ -54,7 +54,7 @@ LogicalPtr bindQuery(const ast::Query& query, const QueryContext& context, bool 
     // Flink checks a WITH table even if nothing reads it. Only those nested in none of their kind are
     // checked here, as the others would be checked once for each use of the table that holds them.
     inner.commonTables = std::span(query.with).first(count);
-    if (outermost) bindQuery(*query.with[count].query, inner);
+    if (outermost) bindCommonTable(query.with[count], inner);
   }
   inner.commonTables = query.with;
 

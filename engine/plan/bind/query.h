@@ -46,6 +46,8 @@ struct BoundTable {
 /// is dropped, unless the query is a statement's `outermost`.
 LogicalPtr bindQuery(const ast::Query& query, const QueryContext& context, bool outermost = false);
 BoundTable bindTable(const ast::TableRef& table, const QueryContext& context);
+/// `declared` has the tables that its WITH names before it.
+LogicalPtr bindCommonTable(const ast::CommonTable& table, const QueryContext& declared);
 
 /// The SELECT's columns, then any that only `orderBy` needs.
 struct BoundSelect {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
@@ -82,6 +83,27 @@ std::vector<std::string> uniqueNames(std::vector<std::string> names) {
     for (int suffix = 0; !taken.insert(name).second; ++suffix) name = stem + std::to_string(suffix);
   }
   return names;
+}
+
+std::vector<std::string> writtenNames(const ast::Query& query, const Schema& columns) {
+  if (const auto* operation = std::get_if<ast::SetOperation>(&query.body))
+    return writtenNames(*operation->operands.front(), columns);
+  if (const auto* inner = std::get_if<ast::QueryPtr>(&query.body)) return writtenNames(**inner, columns);
+  std::vector<std::string> names = namesOf(columns);
+  const auto* select = std::get_if<ast::Select>(&query.body);
+  if (select == nullptr) return names;
+  auto name = names.rbegin();
+  for (auto item = select->items.rbegin(); item != select->items.rend(); ++item, ++name) {
+    if (std::holds_alternative<ast::Star>(item->value->node)) break;
+    if (const auto* path = std::get_if<ast::Path>(&item->value->node)) *name = path->parts.back().text;
+    if (item->name) *name = item->name->text;
+  }
+  return names;
+}
+
+void Scope::restoreNames(const std::vector<std::string>& written) {
+  for (Entry& entry : entries)
+    entry.repeatsName = std::exchange(entry.name, written[entry.column]) != written[entry.column];
 }
 
 }  // namespace weir

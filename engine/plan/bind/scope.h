@@ -20,6 +20,8 @@ struct Scope {
     /// One side's copy of a USING column: only `table.name` and `table.*` reach it.
     bool needsQualifier = false;
     DataType type;  ///< Only to find the fields of a ROW in.
+    /// An earlier column of its subquery has the same name, so not even `*` reaches it.
+    bool repeatsName = false;
 
     bool belongsTo(std::span<const ast::Identifier> qualifier) const;
   };
@@ -32,6 +34,9 @@ struct Scope {
 
   static Scope of(const Schema& columns, const std::vector<std::string>& table = {});
 
+  /// For a subquery, whose columns Flink does not number.
+  void restoreNames(const std::vector<std::string>& written);
+
   /// Throws an Invalid error if the name is ambiguous.
   std::optional<Match> find(std::span<const ast::Identifier> path) const;
 
@@ -40,6 +45,10 @@ struct Scope {
 
   std::vector<Entry> entries;  ///< In the order of `*`.
 };
+
+/// The names of the query's `columns` as its SELECT spells them, before any that repeat are numbered. Flink
+/// numbers those of a `*` at once.
+std::vector<std::string> writtenNames(const ast::Query& query, const Schema& columns);
 
 /// Appends a number to each name that is already taken, as Flink does: a, a0, a1.
 std::vector<std::string> uniqueNames(std::vector<std::string> names);

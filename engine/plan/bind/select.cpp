@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "engine/functions/user_function.h"
 #include "engine/plan/bind/aggregate.h"
 #include "engine/plan/bind/hints.h"
 #include "engine/plan/bind/over.h"
+#include "engine/plan/bind/shared_columns.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/values.h"
 
@@ -23,12 +25,20 @@ struct SelectList {
   std::optional<size_t> itemNamedBy(const ast::Expr& expression) const {
     const auto* path = std::get_if<ast::Path>(&expression.node);
     if (path == nullptr || path->parts.size() != 1) return std::nullopt;
+    if (repeated.contains(path->parts[0].text)) {
+      throwInvalid(
+          expression.span,
+          fmt::format("column `{}` is ambiguous: the SELECT has two of that name", path->parts[0].text),
+          "give one another name with AS");
+    }
     const auto found = std::ranges::find(names, path->parts[0].text);
     return found == names.end() ? std::nullopt : std::optional(static_cast<size_t>(found - names.begin()));
   }
 
   Expressions values;
   std::vector<std::string> names;
+  /// The names that are written again, and so get a number.
+  std::multiset<std::string> repeated;
 };
 
 std::string nameOfItem(const ast::NamedExpr& item, size_t position) {
@@ -47,6 +57,11 @@ void expandStar(const ast::Star& star, Span span, ExpressionBinder& binder, Sele
   const size_t before = list.values.size();
   for (const Scope::Entry& entry : binder.scope.entries) {
     if (!entry.belongsTo(star.qualifier) || (star.qualifier.empty() && entry.needsQualifier)) continue;
+    if (entry.repeatsName) {
+      throwInvalid(span,
+                   fmt::format("column `{}` is ambiguous: the subquery has two of that name", entry.name),
+                   "give one another name with AS");
+    }
     list.add(binder.columnOfFrom(entry.column, {entry.name, span}), entry.name);
   }
   if (list.values.size() > before) return;
@@ -60,13 +75,18 @@ void expandStar(const ast::Star& star, Span span, ExpressionBinder& binder, Sele
     list.add(fieldOf(row, {field.name, span}, binder.session()), field.name);
 }
 
-SelectList bindItems(const ast::Select& select, ExpressionBinder& binder) {
+SelectList bindItems(const ast::Select& select, bool isGrouped, ExpressionBinder& binder) {
   SelectList list;
+  std::set<std::string> names;
   for (const ast::NamedExpr& item : select.items) {
     if (const auto* star = std::get_if<ast::Star>(&item.value->node)) {
       expandStar(*star, item.value->span, binder, list);
+      names.insert(list.names.begin(), list.names.end());
     } else {
-      list.add(binder.bindValue(*item.value), nameOfItem(item, list.values.size()));
+      // After a GROUP BY, a repeated name does not count towards the number of a column that has none.
+      const size_t number = list.values.size() - (isGrouped ? list.repeated.size() : 0);
+      list.add(binder.bindValue(*item.value), nameOfItem(item, number));
+      if (!names.insert(list.names.back()).second) list.repeated.insert(list.names.back());
     }
   }
   list.names = uniqueNames(std::move(list.names));
@@ -169,6 +189,7 @@ BoundSelect bindSelect(const ast::Select& select, std::span<const ast::SortKey> 
   QueryContext context = surroundings;
   context.hints = select.hints;
   const BoundTable table = bindFrom(select, span, context);
+  checkSharedNames(select, orderBy, table.scope);
   ExpressionBinder from(table.plan, table.scope, context, "WHERE");
   if (select.where) applyCondition(*select.where, from);
 
@@ -183,7 +204,7 @@ BoundSelect bindSelect(const ast::Select& select, std::span<const ast::SortKey> 
   bindOverCalls(select, clausesAfterGrouping(select, orderBy), binder);
   const LogicalPtr over = binder.overResults.empty() ? nullptr : binder.plan;
   binder.clause = "a SELECT without GROUP BY";
-  SelectList list = bindItems(select, binder);
+  SelectList list = bindItems(select, grouped.has_value(), binder);
   const size_t width = list.values.size();
   SortOrder order;
   for (const ast::SortKey& key : orderBy)

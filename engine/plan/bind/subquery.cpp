@@ -174,8 +174,17 @@ bool applyWithSemiJoins(const ast::Expr& condition, ExpressionBinder& binder) {
     if (filtered) filtered = filterBySubquery(filtered, test.subquery, test.negated, binder.session());
   }
   binder.plan = filtered ? filtered : before;
-  if (filtered) conjuncts.filterByOthers(binder);
-  return filtered != nullptr;
+  if (!filtered) return false;
+  conjuncts.filterByOthers(binder);
+  for (const SubqueryTest& test : conjuncts.tests) {
+    if (!losesGroupingSets(test.subquery)) continue;
+    binder.context.statement.warnings.push_back(
+        {"in a correlated IN or EXISTS, Flink forgets the grouping sets and groups by all their columns at "
+         "once "
+         "(quirk subquery-forgets-grouping-sets)",
+         test.subquery.span.locate(), "weir does the same; write a join"});
+  }
+  return true;
 }
 
 }  // namespace

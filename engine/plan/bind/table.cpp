@@ -22,7 +22,7 @@ LogicalPtr renamed(const LogicalPtr& plan, const std::vector<std::string>& names
 }
 
 /// Null if no WITH in reach has a table of this name.
-LogicalPtr bindCommonTable(const std::string& name, const QueryContext& context) {
+LogicalPtr findCommonTable(const std::string& name, const QueryContext& context) {
   for (const QueryContext* level = &context; level != nullptr; level = level->parent) {
     for (size_t i = level->commonTables.size(); i-- > 0;) {
       const ast::CommonTable& table = level->commonTables[i];
@@ -30,7 +30,7 @@ LogicalPtr bindCommonTable(const std::string& name, const QueryContext& context)
       QueryContext declared = *level;
       declared.commonTables = level->commonTables.first(i);
       declared.makesSemiJoins = context.makesSemiJoins;
-      return renamed(bindQuery(*table.query, declared), textsOf(table.columns), table.name.span);
+      return bindCommonTable(table, declared);
     }
   }
   return nullptr;
@@ -62,7 +62,7 @@ BoundTable bindNamedTable(const ast::NamedTable& table, const QueryContext& cont
     throwUnsupported(table.asOf->span, "FOR SYSTEM_TIME AS OF anywhere but on the right table of a join");
   if (table.name.parts.size() == 1) {
     const std::string& name = table.name.parts[0].text;
-    if (const LogicalPtr plan = bindCommonTable(name, context)) return tableNamed(plan, {name});
+    if (const LogicalPtr plan = findCommonTable(name, context)) return tableNamed(plan, {name});
   }
   const Relation relation = context.statement.catalog.resolve(table.name, *context.names);
   const ObjectName name = std::visit([](const auto& found) { return found->name; }, relation);
@@ -107,9 +107,22 @@ struct TableBinder {
 
 BoundTable bindTable(const ast::TableRef& table, const QueryContext& context) {
   BoundTable bound = std::visit(TableBinder{context, table}, table.node);
-  if (!table.alias) return bound;
-  return tableNamed(renamed(bound.plan, textsOf(table.columnAliases), table.alias->span),
-                    {table.alias->text});
+  if (table.alias)
+    bound =
+        tableNamed(renamed(bound.plan, textsOf(table.columnAliases), table.alias->span), {table.alias->text});
+  if (const auto* derived = std::get_if<ast::DerivedTable>(&table.node);
+      derived != nullptr && table.columnAliases.empty())
+    bound.scope.restoreNames(writtenNames(*derived->query, bound.plan->columns));
+  return bound;
+}
+
+LogicalPtr bindCommonTable(const ast::CommonTable& table, const QueryContext& declared) {
+  const LogicalPtr plan = bindQuery(*table.query, declared);
+  if (table.columns.empty() && writtenNames(*table.query, plan->columns) != namesOf(plan->columns)) {
+    throwInvalid(table.name.span, fmt::format("`{}` has two columns with the same name", table.name.text),
+                 "give one another name with AS");
+  }
+  return renamed(plan, textsOf(table.columns), table.name.span);
 }
 
 TablePtr withHints(const TablePtr& table, const std::vector<ast::Hint>& hints, const Session& session) {

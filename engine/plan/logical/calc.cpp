@@ -33,8 +33,12 @@ void countReads(const Expressions& expressions, std::vector<size_t>& reads) {
   }
 }
 
-/// For `column = literal`, notes the literal as that column's value.
+/// For `column = literal` or `column IS NULL`, notes the literal as that column's value.
 void noteEquality(const Expression& condition, const Schema& input, Expressions& known) {
+  if (condition.isCallTo("IS NULL") && condition.arguments[0]->isColumn()) {
+    const Expression& column = *condition.arguments[0];
+    if (input[column.column].time == TimeAttribute::None) known[column.column] = makeLiteral({}, column.type);
+  }
   if (!condition.isCallTo("=")) return;
   const bool columnFirst = condition.arguments[0]->isColumn();
   const Expression& column = *condition.arguments[columnFirst ? 0 : 1];
@@ -188,6 +192,12 @@ ColumnSet LogicalCalc::columnsRead() const {
   read.add(conditions);
   read.add(projections);
   return read;
+}
+
+size_t LogicalCalc::computedColumns() const {
+  return static_cast<size_t>(std::ranges::count_if(projections, [](const ExpressionPtr& value) {
+    return value->kind == Expression::Kind::Call && !value->isCallTo("CAST");
+  }));
 }
 
 bool isPlainConstant(const Expression& value) {

@@ -29,6 +29,8 @@ class LogicalCalc final : public LogicalNode {
   LogicalPtr withProjectionsPushed() const;
 
   ColumnSet columnsRead() const;
+  /// Those that Flink reckons to take work. Casts are free.
+  size_t computedColumns() const;
   /// Whether it gives its input's rows as they are, under whatever names.
   bool onlyRenames() const;
   bool changesNothing() const;

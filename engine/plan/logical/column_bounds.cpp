@@ -7,6 +7,7 @@
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
+#include "engine/plan/logical/over.h"
 #include "engine/plan/logical/rank.h"
 #include "engine/plan/logical/sort.h"
 #include "engine/plan/logical/union.h"
@@ -21,13 +22,6 @@ Bounds either(Bounds one, Bounds other) {
 }
 Bounds both(Bounds one, Bounds other) {
   return {std::max(one.least, other.least), std::min(one.most, other.most)};
-}
-
-Bounds boundsOfLiteral(const ExpressionPtr& literal) {
-  if (literal->literal.isNull()) return kNoValues;
-  if (!literal->type.isNumber()) return {};
-  const double number = evaluateConstant(*makeCast(literal, DataType::of(TypeKind::Double)), {}).asFloating();
-  return {number, number};
 }
 
 /// A comparison widens a column, where Flink compares it as it is.
@@ -56,15 +50,18 @@ Bounds boundsWhere(const Expression& condition, size_t column) {
   return less == columnFirst ? Bounds{.most = point.most} : Bounds{.least = point.least};
 }
 
-Bounds boundsOfColumn(const LogicalNode& node, size_t column);
+/// Whether Flink has yet to find its window aggregates and Top-Ns, or has found them.
+enum class Stage : uint8_t { Early, Late };
 
-Bounds boundsOfValue(const ExpressionPtr& value, const LogicalNode& input) {
+Bounds boundsOfColumn(const LogicalNode& node, size_t column, Stage stage);
+
+Bounds boundsOfValue(const ExpressionPtr& value, const LogicalNode& input, Stage stage) {
   if (value->isLiteral()) return boundsOfLiteral(value);
-  if (value->isColumn()) return boundsOfColumn(input, value->column);
+  if (value->isColumn()) return boundsOfColumn(input, value->column, stage);
   if (!value->isCallTo("CASE")) return {};
-  Bounds bounds = boundsOfValue(value->arguments.back(), input);
+  Bounds bounds = boundsOfValue(value->arguments.back(), input, stage);
   for (size_t i = 1; i < value->arguments.size(); i += 2)
-    bounds = either(bounds, boundsOfValue(value->arguments[i], input));
+    bounds = either(bounds, boundsOfValue(value->arguments[i], input, stage));
   return bounds;
 }
 
@@ -76,46 +73,63 @@ bool isWindowBound(const LogicalNode& node, size_t column) {
 }
 
 /// Flink knows none of an aggregate over windows.
-Bounds boundsOfAggregate(const LogicalAggregate& aggregate, size_t column) {
+Bounds boundsOfAggregate(const LogicalAggregate& aggregate, size_t column, Stage stage) {
   const auto isBound = [&](size_t key) { return isWindowBound(*aggregate.input(), key); };
-  if (aggregate.legacyWindow || std::ranges::count_if(aggregate.keys, isBound) >= 2) return {};
-  if (column < aggregate.keys.size()) return boundsOfColumn(*aggregate.input(), aggregate.keys[column]);
+  if (aggregate.legacyWindow || (stage == Stage::Late && std::ranges::count_if(aggregate.keys, isBound) >= 2))
+    return {};
+  if (column < aggregate.keys.size())
+    return boundsOfColumn(*aggregate.input(), aggregate.keys[column], stage);
   if (column < aggregate.firstResultColumn()) return {};
   const AggregateCall& call = aggregate.calls[column - aggregate.firstResultColumn()];
   if (call.name() == "COUNT") return {.least = 0};
   if (call.name() != "SUM" && call.name() != "$SUM0") return {};
-  const Bounds each = boundsOfValue(call.arguments[0], *aggregate.input());
+  const Bounds each = boundsOfValue(call.arguments[0], *aggregate.input(), stage);
   if (each.isNeverNegative()) return {.least = each.least};
   return each.isNeverPositive() ? each : Bounds();
 }
 
-Bounds boundsOfColumn(const LogicalNode& node, size_t column) {
+Bounds boundsOfColumn(const LogicalNode& node, size_t column, Stage stage) {
   if (const auto* calc = node.as<LogicalCalc>()) {
     const ExpressionPtr& value = calc->projections[column];
-    Bounds bounds = boundsOfValue(value, *node.input());
+    Bounds bounds = boundsOfValue(value, *node.input(), stage);
     if (!value->isColumn()) return bounds;
     for (const ExpressionPtr& condition : calc->conditions)
       bounds = both(bounds, boundsWhere(*condition, value->column));
     return bounds;
   }
-  if (const auto* aggregate = node.as<LogicalAggregate>()) return boundsOfAggregate(*aggregate, column);
+  if (const auto* aggregate = node.as<LogicalAggregate>())
+    return boundsOfAggregate(*aggregate, column, stage);
   if (node.as<LogicalUnion>() != nullptr) {
     Bounds bounds = kNoValues;
-    for (const LogicalPtr& input : node.inputs) bounds = either(bounds, boundsOfColumn(*input, column));
+    for (const LogicalPtr& input : node.inputs)
+      bounds = either(bounds, boundsOfColumn(*input, column, stage));
     return bounds;
   }
+  if (node.as<LogicalOver>() != nullptr && stage == Stage::Early && column < node.input()->columns.size())
+    return boundsOfColumn(*node.input(), column, stage);
   const bool joins = node.as<LogicalJoin>() != nullptr;
   if (!joins && node.as<LogicalRank>() == nullptr && node.as<LogicalSort>() == nullptr) return {};
   const size_t width = node.input()->columns.size();
-  if (column < width) return boundsOfColumn(*node.input(), column);
-  return joins ? boundsOfColumn(*node.inputs.back(), column - width) : Bounds{.least = 1};
+  if (column < width) return boundsOfColumn(*node.input(), column, stage);
+  return joins ? boundsOfColumn(*node.inputs.back(), column - width, stage) : Bounds{.least = 1};
 }
 
 }  // namespace
 
+Bounds boundsOfLiteral(const ExpressionPtr& literal) {
+  if (literal->literal.isNull()) return kNoValues;
+  if (!literal->type.isNumber()) return {};
+  const double number = evaluateConstant(*makeCast(literal, DataType::of(TypeKind::Double)), {}).asFloating();
+  return {number, number};
+}
+
+Bounds earlyBoundsOf(const LogicalNode& node, size_t column) {
+  return boundsOfColumn(node, column, Stage::Early);
+}
+
 Bounds boundsOfArgument(const AggregateCall& call, const LogicalNode& input) {
   const ExpressionPtr& argument = call.arguments[0];
-  const Bounds bounds = boundsOfValue(argument, input);
+  const Bounds bounds = boundsOfValue(argument, input, Stage::Late);
   const auto* calc = input.as<LogicalCalc>();
   if (!call.filter || calc == nullptr || !argument->isColumn()) return bounds;
   const Expression& value = *calc->projections[argument->column];

@@ -42,13 +42,37 @@ bool comparesNullable(const Subquery& subquery) {
          std::ranges::any_of(referencesTo(subquery.plan->columns), isNullable);
 }
 
-void refuseGroupingSets(const LogicalNode& plan) {
-  const LogicalNode* aggregate = findNode(plan, [](const LogicalNode& node) {
-    return node.as<LogicalAggregate>() != nullptr && !node.as<LogicalAggregate>()->sets.empty();
+bool hasGroupingSets(const LogicalNode& node) {
+  return node.as<LogicalAggregate>() != nullptr && !node.as<LogicalAggregate>()->sets.empty();
+}
+
+/// A subquery within the subquery is not yet a join when Flink does this, and so is spared.
+LogicalPtr groupedByAllKeys(const LogicalPtr& plan) {
+  const auto* join = plan->as<LogicalJoin>();
+  const bool joinsSubquery = join != nullptr && (isSemiOrAnti(join->kind) || join->decorrelated ||
+                                                 (join->kind == JoinKind::Left && join->conditions.empty()));
+  LogicalPtr node = withEachInput(plan, [&](const LogicalPtr& input) {
+    return joinsSubquery && input != plan->input() ? input : groupedByAllKeys(input);
   });
-  if (aggregate == nullptr) return;
-  throwUnsupported(aggregate->span, "grouping sets within a correlated IN or EXISTS subquery",
-                   "Flink forgets the sets there, and groups by all their columns at once; write a join");
+  if (!hasGroupingSets(*node)) return node;
+  Aggregation plain = *node->as<LogicalAggregate>();
+  plain.sets.clear();
+  const LogicalPtr grouped = std::make_shared<LogicalAggregate>(node->input(), plain, node->span);
+  Expressions values = referencesTo(grouped->columns);
+  values.insert(values.begin() + std::ssize(plain.keys), noneCounted());
+  return project(grouped, std::move(values), namesOf(node->columns));
+}
+
+/// Whether the node reads the number of the grouping set, as GROUPING does.
+bool readsSetNumber(const LogicalNode& node) {
+  const auto* calc = node.as<LogicalCalc>();
+  if (calc == nullptr) return false;
+  const auto* below = node.input()->as<LogicalCalc>();
+  const LogicalNode& source = below != nullptr && below->isBareFilter ? *below->input() : *node.input();
+  if (!hasGroupingSets(source)) return false;
+  ColumnSet read = ColumnSet::none(source.columns.size());
+  read.add(calc->isBareFilter ? calc->conditions : calc->projections);
+  return read.contains(source.as<LogicalAggregate>()->keys.size());
 }
 
 /// Adds subqueries to an input, one join at a time.
@@ -252,15 +276,23 @@ bool waitsForFirstRow(const Subquery& subquery, bool mustHold) {
   return !mustHold && comparesNullable(subquery) && !isCorrelated(*subquery.plan);
 }
 
+bool losesGroupingSets(const Subquery& subquery) {
+  return isCorrelated(*subquery.plan) && groupedByAllKeys(subquery.plan) != subquery.plan;
+}
+
 LogicalPtr filterBySubquery(const LogicalPtr& input, const Subquery& subquery, bool negated,
                             const Session& session) {
   const bool isExists = subquery.kind == Subquery::Kind::Exists;
   if (isExists && asOneRow(subquery.plan)) return filter(input, {truthLiteral(Value::boolean(!negated))});
   if (hasLateralJoin(*subquery.plan) || hasLateralJoin(*input)) return nullptr;
-  std::optional<Decorrelated> right =
-      liftConditions(isExists ? selectColumns(subquery.plan, {}) : subquery.plan, session);
+  const LogicalPtr plan = isCorrelated(*subquery.plan) ? groupedByAllKeys(subquery.plan) : subquery.plan;
+  std::optional<Decorrelated> right = liftConditions(isExists ? selectColumns(plan, {}) : plan, session);
   if (!right) return nullptr;
-  if (isCorrelated(*subquery.plan)) refuseGroupingSets(*subquery.plan);
+  if (const LogicalNode* reader =
+          plan == subquery.plan ? nullptr : findNode(*subquery.plan, readsSetNumber)) {
+    throwUnsupported(reader->input()->span, "GROUPING within a correlated IN or EXISTS subquery",
+                     "Flink forgets the grouping sets there; write a join");
+  }
 
   ColumnAppender appender(input);
   Subquery onColumns = subquery;

@@ -35,6 +35,9 @@ bool waitsForFirstRow(const Subquery& subquery, bool mustHold);
 LogicalPtr filterBySubquery(const LogicalPtr& input, const Subquery& subquery, bool negated,
                             const Session& session);
 
+/// Whether Flink forgets grouping sets in the subquery as it makes such a join, and groups by all their keys.
+bool losesGroupingSets(const Subquery& subquery);
+
 /// An inner or left join with a LATERAL query, whose outer columns are those of `left`.
 LogicalPtr joinLateral(const LogicalPtr& left, const LogicalPtr& query, JoinKind kind, const Session& session,
                        Span span);

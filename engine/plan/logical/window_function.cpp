@@ -1,35 +1,46 @@
 #include "engine/plan/logical/window_function.h"
 
+#include <algorithm>
+
 #include "engine/base/error.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/optimizer.h"
+#include "engine/plan/logical/over.h"
 #include "engine/plan/time_attributes.h"
 
 namespace weir {
 namespace {
 
-bool isWindowTime(const LogicalNode& node, size_t column) {
+/// Flink loses the names that a SELECT with OVER gives. It also drops a projection that only renames, as one
+/// does that it has copied below its own filter.
+bool losesNames(const LogicalCalc& calc) {
+  if (calc.conditions.empty()) return calc.onlyRenames() || calc.input()->as<LogicalOver>() != nullptr;
+  const auto columnOf = [](const ExpressionPtr& value) { return value->column; };
+  return std::ranges::all_of(calc.projections, &Expression::isColumn) &&
+         std::ranges::equal(calc.projections, calc.columnsRead().list(), {}, columnOf);
+}
+
+bool isNamedWindowTime(const LogicalNode& node, size_t column) {
   if (const auto* calc = node.as<LogicalCalc>()) {
     const Expression& value = *calc->projections[column];
-    return value.isColumn() && isWindowTime(*node.input(), value.column);
+    return value.isColumn() && losesNames(*calc) && isNamedWindowTime(*node.input(), value.column);
   }
   if (node.inputs.empty() || node.as<LogicalAggregate>() != nullptr) return false;
-  if (column >= node.input()->columns.size()) return node.as<LogicalWindowFunction>() != nullptr;
-  return isWindowTime(*node.input(), column);
+  const size_t width = node.input()->columns.size();
+  if (column < width) return isNamedWindowTime(*node.input(), column);
+  if (node.inputs.size() > 1) return isNamedWindowTime(*node.inputs.back(), column - width);
+  return node.as<LogicalWindowFunction>() != nullptr;
 }
+
+bool isWindowFunction(const LogicalNode& node) { return node.as<LogicalWindowFunction>() != nullptr; }
 
 bool mayRepeatWindowTime(const LogicalNode& node) {
   const auto* select = node.as<LogicalCalc>();
-  const auto* function =
-      select == nullptr ? nullptr : underRenames(node.input())->as<LogicalWindowFunction>();
-  if (function == nullptr) return false;
-  const LogicalPtr source = underRenames(function->input());
-  ColumnSet read = select->columnsRead().slice(0, source->columns.size());
-  read.add(function->windowing.timeColumn);
-  const auto* calc = source->as<LogicalCalc>();
-  const bool isProjected = calc != nullptr ? !calc->isBareFilter : source->inputs.size() > 1;
-  return !read.isAll() && !isProjected && isWindowTime(*source, function->windowing.timeColumn);
+  const auto* function = select == nullptr ? nullptr : node.input()->as<LogicalWindowFunction>();
+  return function != nullptr && function->narrowed(select->columnsRead()) &&
+         findNode(*function->input(), isWindowFunction) != nullptr &&
+         isNamedWindowTime(*withProjectionsPushed(function->input()), function->windowing.timeColumn);
 }
 
 }  // namespace

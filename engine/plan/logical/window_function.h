@@ -30,8 +30,8 @@ class LogicalWindowFunction final : public LogicalNode {
 };
 
 /// Flink can give two columns the name window_time, and crash, when it drops columns below a window function
-/// that reads the window_time of another through a SELECT of all columns. Throws an Unsupported error for
-/// that.
+/// that reads the window_time of another through a SELECT that it has dropped. Throws an Unsupported error
+/// for that.
 void requireDistinctWindowNames(const LogicalNode& statement);
 
 }  // namespace weir

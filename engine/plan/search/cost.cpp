@@ -7,6 +7,7 @@
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
 #include "engine/plan/logical/union.h"
+#include "engine/plan/search/selectivity.h"
 
 namespace weir {
 namespace {
@@ -36,13 +37,9 @@ double rowBytes(const LogicalNode& node) {
   return bytes;
 }
 
-/// Conditions and casts are free.
 Cost costOfCalc(const LogicalCalc& calc, double rows) {
   if (calc.onlyRenames()) return {};
-  const auto computed = std::ranges::count_if(calc.projections, [](const ExpressionPtr& value) {
-    return value->kind == Expression::Kind::Call && !value->isCallTo("CAST");
-  });
-  return {.work = rows * static_cast<double>(computed), .rows = rows};
+  return {.work = rows * static_cast<double>(calc.computedColumns()), .rows = rows};
 }
 
 Cost costOfAggregate(const LogicalAggregate& aggregate, double inputRows) {

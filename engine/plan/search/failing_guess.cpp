@@ -61,7 +61,6 @@ bool canGuess(const LogicalNode& node, const ColumnSet& columns) {
     for (const size_t column : columns.list()) read.add(*calc->projections[column]);
     return canGuess(*node.input(), read);
   }
-  if (node.as<LogicalWatermark>() != nullptr) return false;
   const auto* join = node.as<LogicalJoin>();
   bool isKnown = true;
   size_t first = 0;

@@ -3,53 +3,23 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/expr/value_ranges.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
 #include "engine/plan/logical/keys.h"
+#include "engine/plan/logical/over.h"
 #include "engine/plan/logical/scan.h"
 #include "engine/plan/logical/sort.h"
 #include "engine/plan/logical/union.h"
 #include "engine/plan/logical/values.h"
+#include "engine/plan/search/selectivity.h"
 
 namespace weir {
 namespace {
 
 constexpr double kRowsOfATable = 1e8;
-constexpr double kEqualShare = 0.15;
-constexpr double kNullShare = 0.1;
-
-double shareMeeting(const Expression& condition) {
-  if (condition.isLiteral()) return condition.literal.isTrue() ? 1 : 0;
-  if (condition.isCallTo("AND")) return weir::shareMeeting(condition.arguments);
-  if (condition.isCallTo("NOT")) return 1 - shareMeeting(*condition.arguments[0]);
-  if (condition.isCallTo("OR")) {
-    double sum = 0;
-    for (const ExpressionPtr& branch : condition.arguments) sum += shareMeeting(*branch);
-    return std::min(1.0, valueTestedBy(condition) ? sum : sum - weir::shareMeeting(condition.arguments));
-  }
-  if (condition.isColumn() || condition.isCallTo("=")) return kEqualShare;
-  for (const auto& [name, share] : {std::pair{"<>", 1 - kEqualShare},
-                                    {"<", 0.5},
-                                    {"<=", 0.5},
-                                    {">", 0.5},
-                                    {">=", 0.5},
-                                    {"IS NULL", kNullShare},
-                                    {"IS NOT NULL", 1 - kNullShare},
-                                    {"LIKE", 0.05}}) {
-    if (condition.isCallTo(name)) return share;
-  }
-  return 0.25;
-}
 
 }  // namespace
-
-double shareMeeting(const Expressions& conditions) {
-  double share = 1;
-  for (const ExpressionPtr& condition : conditions) share *= shareMeeting(*condition);
-  return share;
-}
 
 double RowCounts::of(const LogicalPtr& node) {
   if (const auto known = known_.find(node); known != known_.end()) return known->second;
@@ -59,7 +29,10 @@ double RowCounts::of(const LogicalPtr& node) {
 double RowCounts::guess(const LogicalPtr& node) {
   if (node->as<LogicalScan>() != nullptr) return kRowsOfATable;
   if (const auto* values = node->as<LogicalValues>()) return static_cast<double>(values->rows.size());
-  if (const auto* calc = node->as<LogicalCalc>()) return of(node->input()) * shareMeeting(calc->conditions);
+  if (const auto* calc = node->as<LogicalCalc>()) {
+    const std::optional<double> share = shareAfterProjection(*calc);
+    return of(node->input()) * (share ? *share : shareMeeting(calc->conditions, node->input(), *this));
+  }
   if (const auto* aggregate = node->as<LogicalAggregate>()) return ofAggregate(*aggregate);
   if (const auto* join = node->as<LogicalJoin>())
     return isSemiOrAnti(join->kind) ? ofSemiJoin(*join) : ofJoin(*join);
@@ -67,6 +40,16 @@ double RowCounts::guess(const LogicalPtr& node) {
   for (const LogicalPtr& input : node->inputs) rows += of(input);
   const auto* sort = node->as<LogicalSort>();
   return sort != nullptr && sort->limit ? std::min(rows, static_cast<double>(*sort->limit)) : rows;
+}
+
+std::optional<double> RowCounts::shareAfterProjection(const LogicalCalc& calc) {
+  const ColumnSet read = calc.columnsRead();
+  if (calc.conditions.empty() || calc.computedColumns() == 0 || read.isAll()) return std::nullopt;
+  constexpr double kRounding = 1e-9;
+  const double share =
+      shareMeeting(read.narrow(calc.conditions), selectColumns(calc.input(), read.list()), *this);
+  const bool isLess = share < (1 - kRounding) * shareMeeting(calc.conditions, calc.input(), *this);
+  return isLess ? std::optional(share) : std::nullopt;
 }
 
 double RowCounts::ofAggregate(const LogicalAggregate& aggregate) {
@@ -129,15 +112,26 @@ std::optional<double> RowCounts::distinctValues(const LogicalPtr& node, const Co
     return isUniqueBy(*node, columns) ? std::optional(of(node)) : std::nullopt;
   const auto* calc = node->as<LogicalCalc>();
   const auto* aggregate = node->as<LogicalAggregate>();
-  if (calc == nullptr && aggregate == nullptr) return std::nullopt;
+  const bool passesOn = node->as<LogicalOver>() != nullptr || node->as<LogicalSort>() != nullptr;
   ColumnIndexes below;
+  double ofCounts = 1;
   for (const size_t column : columns) {
-    if (calc != nullptr ? !calc->projections[column]->isColumn() : column >= aggregate->keys.size())
+    if (calc != nullptr && calc->projections[column]->isColumn()) {
+      below.push_back(calc->projections[column]->column);
+    } else if (passesOn && column < node->input()->columns.size()) {
+      below.push_back(column);
+    } else if (aggregate != nullptr && column < aggregate->keys.size()) {
+      below.push_back(aggregate->keys[column]);
+    } else if (aggregate != nullptr && column >= aggregate->firstResultColumn() &&
+               aggregate->calls[column - aggregate->firstResultColumn()].name() == "COUNT") {
+      // As if the groups had 1, 2, 3 and so on rows.
+      ofCounts *= std::sqrt(2 * of(node->input()));
+    } else {
       return std::nullopt;
-    below.push_back(calc != nullptr ? calc->projections[column]->column : aggregate->keys[column]);
+    }
   }
   const std::optional<double> distinct = distinctValues(node->input(), below);
-  return distinct ? std::optional(std::min(*distinct, of(node))) : std::nullopt;
+  return distinct ? std::optional(std::min(*distinct * ofCounts, of(node))) : std::nullopt;
 }
 
 double RowCounts::shareLeft(const LogicalPtr& node) {

@@ -15,21 +15,21 @@ class LogicalJoin;
 class RowCounts {
  public:
   double of(const LogicalPtr& node);
+  /// Known only for a table's key and for counts.
+  std::optional<double> distinctValues(const LogicalPtr& node, const ColumnIndexes& columns);
+  /// Flink drops the columns that a Calc does not read in a step of its own, if it then guesses that the Calc
+  /// has fewer rows to compute from. This is their share, if so.
+  std::optional<double> shareAfterProjection(const LogicalCalc& calc);
 
  private:
   double guess(const LogicalPtr& node);
   double ofAggregate(const LogicalAggregate& aggregate);
   double ofJoin(const LogicalJoin& join);
   double ofSemiJoin(const LogicalJoin& join);
-  /// Known only for a table's key.
-  std::optional<double> distinctValues(const LogicalPtr& node, const ColumnIndexes& columns);
   /// The share of its tables' rows that filters have left.
   double shareLeft(const LogicalPtr& node);
 
   std::map<LogicalPtr, double> known_;
 };
-
-/// The share of rows that it guesses to meet all the conditions.
-double shareMeeting(const Expressions& conditions);
 
 }  // namespace weir
