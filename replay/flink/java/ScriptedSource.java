@@ -101,6 +101,8 @@ record ScriptedSource(TableInput input) implements Source<RowData, ScriptedSourc
         }
 
         private void emit(Watermark watermark, ReaderOutput<RowData> output) {
+            // The source as a whole goes first, or it would rise step by step as its partitions do.
+            output.emitWatermark(watermark);
             for (Partition each : partitions) output.createOutputForSplit(each.splitId()).emitWatermark(watermark);
         }
 
