@@ -64,6 +64,18 @@ Expressions insertedValues(const InsertTarget& target, const Schema& written, co
   return values;
 }
 
+void refuseOrdinals(const ast::Query& query, const Expressions& values) {
+  bool movesColumns = false;
+  for (size_t column = 0; column < values.size(); ++column)
+    movesColumns |= values[column]->isColumn() && values[column]->column != column;
+  for (const ast::SortKey& key : query.orderBy) {
+    if (!movesColumns || !std::holds_alternative<ast::Literal>(key.value->node)) continue;
+    throwUnsupported(key.value->span,
+                     "ORDER BY a number, in an INSERT that lists the columns in other places",
+                     "Flink moves the columns first, and then counts; name the column");
+  }
+}
+
 /// Whether Flink stores a `from` in a `to` as it is. Nullability is left to the sink's own check.
 bool fitsWithoutCast(const DataType& from, const DataType& to) {
   if ((from.isText() && to.kind == TypeKind::VarChar) ||
@@ -83,6 +95,7 @@ BoundStatement bindInsert(const InsertTarget& target, const ast::Query& query, c
   const Schema written = schemaOf(table->writtenColumns());
   Expressions values = insertedValues(target, written, input->columns, context);
 
+  if (!target.columns.empty()) refuseOrdinals(query, values);
   bool casts = false;
   for (size_t column = 0; column < written.size(); ++column) {
     const DataType& from = values[column]->type;

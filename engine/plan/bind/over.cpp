@@ -53,7 +53,7 @@ class OverCollector {
                window);
   }
 
-  LogicalPtr finish() { return std::make_shared<LogicalOver>(inputs_.finish(), std::move(calls_)); }
+  LogicalPtr finish() { return std::make_shared<LogicalOver>(inputs_.finishIfNeeded(), std::move(calls_)); }
 
  private:
   void checkFunction(const ast::Call& call, Span span) const {

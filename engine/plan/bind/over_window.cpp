@@ -8,6 +8,7 @@
 #include "engine/expr/runtime_mode.h"
 #include "engine/expr/simplify.h"
 #include "engine/functions/aggregates/over_functions.h"
+#include "engine/plan/bind/window.h"
 
 namespace weir {
 namespace {
@@ -50,7 +51,7 @@ ast::WindowSpec resolveWindow(ast::WindowSpec window, const ast::Select& select)
 
 int64_t bindPreceding(const ast::Expr& offset, bool countsRows, const DataType& orderType,
                       ExpressionBinder& binder) {
-  const ExpressionPtr value = simplify(binder.bindValue(offset), binder.session());
+  const ExpressionPtr value = bindLength(offset, binder);
   if (!value->isLiteral() || value->literal.isNull())
     throwInvalid(offset.span, "the bound of a frame must be a constant");
   if (countsRows || orderType.isNumber()) {

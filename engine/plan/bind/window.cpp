@@ -31,8 +31,18 @@ bool isLegacyWindowFunction(std::string_view name) {
                                                 suffix == "_ROWTIME" || suffix == "_PROCTIME");
 }
 
+ExpressionPtr bindLength(const ast::Expr& length, ExpressionBinder& binder) {
+  ExpressionPtr value = simplify(binder.bindValue(length), binder.session());
+  const auto* literal = std::get_if<ast::Literal>(&length.node);
+  if (literal == nullptr || literal->units.first != "WEEK") return value;
+  binder.context.statement.warnings.push_back(
+      {"Flink reads INTERVAL '1' WEEK as one hour (quirk week-and-quarter-intervals-are-short)",
+       length.span.locate(), "weir does the same; write INTERVAL '7' DAY"});
+  return value->arguments[0];  // Without the mark that would warn on each row.
+}
+
 int64_t bindWindowIntervalMs(const ast::Expr& interval, ExpressionBinder& binder) {
-  const ExpressionPtr length = simplify(binder.bindValue(interval), binder.session());
+  const ExpressionPtr length = bindLength(interval, binder);
   if (length->type.kind == TypeKind::IntervalYearMonth) {
     throwInvalid(interval.span, "a window cannot be measured in months or years",
                  "use SECOND, MINUTE, HOUR or DAY; for calendar months, GROUP BY DATE_FORMAT(ts, 'yyyy-MM')");

@@ -31,6 +31,8 @@ WindowProperty bindLegacyWindowProperty(const ast::Call& call, Span span, const 
 /// For a legacy window function anywhere but in a query that groups by its window.
 [[noreturn]] void refuseLegacyWindowCall(const ast::Call& call, Span span);
 
+/// The length of a window or a frame, as a literal if it is constant.
+ExpressionPtr bindLength(const ast::Expr& length, ExpressionBinder& binder);
 /// The length of a constant interval of days to seconds.
 int64_t bindWindowIntervalMs(const ast::Expr& interval, ExpressionBinder& binder);
 

@@ -44,7 +44,7 @@ std::vector<ast::ExprPtr> argumentsInOrder(const ast::Call& call, Span span,
     if (!call.argumentNames.empty()) {
       position =
           static_cast<size_t>(std::ranges::find(parameters, call.argumentNames[i].text) - parameters.begin());
-      if (position == parameters.size() || ordered[position])
+      if (position == parameters.size() || ordered[position] || (i == 0 && position != 0))
         refuseWindowArguments(call, call.argumentNames[i].span, signature);
     }
     ordered[position] = call.arguments[i];
@@ -104,6 +104,10 @@ LogicalPtr bindTableFunction(const ast::Call& call, Span span, const QueryContex
                      : parameter == "SIZE" || parameter == "GAP" ? spec.sizeMs
                                                                  : spec.stepMs;
     field = bindWindowIntervalMs(*arguments[i], binder);
+    if (std::holds_alternative<ast::Call>(arguments[i]->node)) {
+      throwInvalid(arguments[i]->span, "a window function takes only literal intervals",
+                   "put the number and its sign in quotes, as in INTERVAL '5' MINUTE or INTERVAL '-8' HOUR");
+    }
   }
   const ast::Identifier& timeName = descriptor->columns[0];
   const size_t time = columnNamed(timeName, scope);

@@ -29,12 +29,22 @@ ExpressionPtr makeOuterColumn(size_t column, const DataType& type, Span span) {
       Expression{.kind = Expression::Kind::OuterColumn, .type = type, .span = span, .column = column});
 }
 
-/// Flink writes IS DISTINCT FROM with OR, and an IN list too unless it holds only literals.
+/// Flink holds an OR as one test if it only compares one value with literals, or asks whether that is NULL.
+bool testsOneValue(const Expression& either) {
+  Expressions values;
+  for (const ExpressionPtr& branch : either.arguments)
+    values.push_back(branch->isCallTo("IS NULL") ? branch->arguments[0] : valueTestedBy(*branch));
+  return std::ranges::all_of(
+      values, [&](const ExpressionPtr& value) { return value && sameExpression(*value, *values[0]); });
+}
+
+/// Flink writes IS DISTINCT FROM with OR too, where both sides can be NULL.
 bool hasOuterColumnInOr(const Expression& condition) {
   return anyPart(condition, [](const Expression& part) {
-    const bool isOr = (part.isCallTo("OR") && !valueTestedBy(part)) || part.isCallTo("IS DISTINCT FROM") ||
-                      part.isCallTo("IS NOT DISTINCT FROM");
-    return isOr && readsOuter(part);
+    const auto allowsNull = [](const ExpressionPtr& operand) { return operand->type.nullable; };
+    const bool comparesNulls = (part.isCallTo("IS DISTINCT FROM") || part.isCallTo("IS NOT DISTINCT FROM")) &&
+                               std::ranges::all_of(part.arguments, allowsNull);
+    return (comparesNulls || (part.isCallTo("OR") && !testsOneValue(part))) && readsOuter(part);
   });
 }
 

@@ -104,9 +104,7 @@ bool readsPaddedKey(const LogicalNode& node, const ColumnSet& read) {
 }
 
 void requireVaryingOrder(const OverCall& over, const Expressions& values) {
-  const auto isLiteral = [&](const SortColumn& key) {
-    return isPlainConstant(*values[key.column]) && !values[key.column]->literal.isNull();
-  };
+  const auto isLiteral = [&](const SortColumn& key) { return isPlainConstant(*values[key.column]); };
   const bool ranks = over.call.name() == "ROW_NUMBER" || over.call.name().ends_with("RANK");
   if (ranks && std::ranges::all_of(over.window.order, isLiteral))
     throwInvalid(over.call.span, "Flink refuses to rank by a constant", "order by a column that varies");

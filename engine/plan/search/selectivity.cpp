@@ -82,12 +82,14 @@ double roughShare(const Expression& test) {
   return isOrdering(test) || test.isCallTo("<>") ? kOrderedShare : kOtherShare;
 }
 
-/// A range with a gap in it counts as two ranges, and so never for less than the whole.
-bool onlyCutsRange(const Expression& test, const Expressions& all) {
-  const ExpressionPtr value = test.isCallTo("<>") ? valueTestedBy(test) : nullptr;
+/// Flink merges the tests of one value. A list of values then counts alone, and a range with a gap in it
+/// counts as two ranges, and so never for less than the whole.
+bool isMergedAway(const Expression& test, const Expressions& all) {
+  const ExpressionPtr value = test.isCallTo("OR") ? nullptr : valueTestedBy(test);
   return value && std::ranges::any_of(all, [&](const ExpressionPtr& other) {
-           const ExpressionPtr ordered = isOrdering(*other) ? valueTestedBy(*other) : nullptr;
-           return ordered && sameExpression(*ordered, *value);
+           const bool prevails = other->isCallTo("OR") || (test.isCallTo("<>") && isOrdering(*other));
+           const ExpressionPtr tested = prevails ? valueTestedBy(*other) : nullptr;
+           return tested && sameExpression(*tested, *value);
          });
 }
 
@@ -99,7 +101,7 @@ class ColumnGuess {
   double ofAll(const Expressions& conditions) const {
     double share = 1;
     for (const ExpressionPtr& condition : conditions)
-      share *= onlyCutsRange(*condition, conditions) ? 1 : of(*condition);
+      share *= isMergedAway(*condition, conditions) ? 1 : of(*condition);
     return share;
   }
 

@@ -34,7 +34,7 @@ class StreamMatch final : public StreamNode {
       : StreamNode("Match", {std::move(source)}, match.span), clauses_(match.clauses) {
     requireChanges(*input(), ChangelogMode::insertOnly(), "MATCH_RECOGNIZE", span);
     requireTimeAttribute(*input(), clauses_.order[0].column, "the ORDER BY of MATCH_RECOGNIZE", span);
-    columns = match.columns;
+    columns = match.clauses.output;
     if (std::ranges::count(input()->columns, TimeAttribute::EventTime, &Column::time) > 0)
       watermarkUse = WatermarkUse::Batched;
   }

@@ -25,6 +25,19 @@ bool canTurnFalse(const Expression& condition, const std::vector<Trend>& input) 
   if (isAnyOf({"NOT", "IS TRUE", "IS NOT TRUE", "IS NULL", "IS NOT NULL"}))
     return canTurnFalse(*operands[0], input);
   if (!isAnyOf({">", ">=", "<", "<=", "=", "<>"})) return false;
+  // Flink has made `x < CASE WHEN c THEN a ELSE b END` into `c AND x < a OR x < b`.
+  const auto choice =
+      std::ranges::find_if(operands, [](const ExpressionPtr& operand) { return operand->isCallTo("CASE"); });
+  if (choice != operands.end()) {
+    const Expressions& parts = (*choice)->arguments;
+    const auto canFailWith = [&](const ExpressionPtr& value) {
+      Expressions compared = operands;
+      compared[static_cast<size_t>(choice - operands.begin())] = value;
+      return canTurnFalse(*withArguments(condition, std::move(compared)), input);
+    };
+    return canTurnFalse(*parts[0], input) || canFailWith(parts[1]) ||
+           (parts.size() == 3 && canFailWith(parts[2]));
+  }
   const Trend safe = isAnyOf({">", ">="})   ? Trend::Rising
                      : isAnyOf({"<", "<="}) ? Trend::Falling
                                             : Trend::Constant;

@@ -312,6 +312,14 @@ StreamPtr translateLegacyWindowAggregate(const LogicalAggregate& aggregate, cons
   std::rotate(order.begin() + static_cast<ptrdiff_t>(keyCount), order.end() - 3, order.end());
   const auto node = std::make_shared<StreamLegacyWindowAggregate>(std::move(planned), windowing, time,
                                                                   emitStrategy(context.session.settings));
+  // Without keys, Flink casts a result that cannot be NULL, and that CAST keeps the type of a time attribute.
+  for (size_t i = 0; keyCount == 0 && i < aggregate.calls.size(); ++i) {
+    const AggregateCall& call = aggregate.calls[i];
+    const bool picksTime =
+        aggregate.columns[aggregate.firstResultColumn() + i].time == TimeAttribute::EventTime;
+    if (picksTime && !call.filter && !call.arguments[0]->type.nullable)
+      node->columns[i].time = TimeAttribute::EventTime;
+  }
   return rearrange(node, order, namesOf(aggregate.columns));
 }
 
