@@ -19,6 +19,22 @@ bool needsTheEndOfInput(std::string_view name) {
   return name == "LEAD" || name == "NTILE" || name == "CUME_DIST" || name == "PERCENT_RANK";
 }
 
+bool mentions(const ast::Expr& expression, const std::string& column) {
+  if (const auto* path = std::get_if<ast::Path>(&expression.node)) return path->parts.back().text == column;
+  return std::ranges::any_of(childrenOf(expression),
+                             [&](const ast::Expr* child) { return mentions(*child, column); });
+}
+
+/// Whether the item reads, outside any OVER, a column that the condition mentions.
+bool readsColumnOf(const ast::Expr& item, const ast::Expr& condition) {
+  if (std::holds_alternative<ast::Star>(item.node)) return true;
+  if (const auto* path = std::get_if<ast::Path>(&item.node))
+    return mentions(condition, path->parts.back().text);
+  if (const auto* call = std::get_if<ast::Call>(&item.node); call != nullptr && call->over) return false;
+  return std::ranges::any_of(childrenOf(item),
+                             [&](const ast::Expr* child) { return readsColumnOf(*child, condition); });
+}
+
 void findOverCalls(const std::vector<const ast::Expr*>& clauses, std::vector<const ast::Expr*>& found) {
   for (const ast::Expr* expression : clauses) {
     const auto* call = std::get_if<ast::Call>(&expression->node);
@@ -53,7 +69,16 @@ class OverCollector {
                window);
   }
 
-  LogicalPtr finish() { return std::make_shared<LogicalOver>(inputs_.finishIfNeeded(), std::move(calls_)); }
+  /// Flink puts a constant that the WHERE fixes into a window only if the SELECT has it outside the window
+  /// too. Here a projection under the OVER lets it in.
+  LogicalPtr finish() {
+    const auto readsTested = [&](const ast::NamedExpr& item) {
+      return readsColumnOf(*item.value, *select_.where);
+    };
+    const bool seesConstants = !select_.where || std::ranges::any_of(select_.items, readsTested);
+    return std::make_shared<LogicalOver>(seesConstants ? inputs_.finish() : inputs_.finishIfNeeded(),
+                                         std::move(calls_));
+  }
 
  private:
   void checkFunction(const ast::Call& call, Span span) const {
