@@ -42,6 +42,25 @@ class Recordings(WeirTest):
                 error = self.lines("run", "revenue.sql", "--events", self.write(name, content), status=2)[-1]
                 self.assertEqual(error["file"], name)
 
+    def test_a_long_recording_with_many_keys_is_joined_and_counted_across_a_crash(self) -> None:
+        """Long enough for a second thread to decode it, and for state to be fetched ahead of its rows."""
+        keys = 9000
+        self.write(
+            "job.sql",
+            kafka("pairs", "note STRING, k INT", "'format' = 'canal-json'")
+            + kafka("singles", "k INT", "'format' = 'json', 'json.ignore-parse-errors' = 'true'")
+            + "SELECT k, n FROM (SELECT k, COUNT(*) AS n FROM pairs GROUP BY k) JOIN singles USING (k);",
+        )
+        events = []
+        for k in range(keys):
+            events.append({"table": "pairs", "value": {"type": "INSERT", "data": [{"k": k}] * (1 + k % 2)}})
+            events.append({"table": "singles", "value": {"k": k}})
+            events += {5000: [{"checkpoint": True}, {"crash": True}], 7000: [{"table": "singles", "value": "{"}]}.get(
+                k, []
+            )
+        rows = self.rows("job.sql", "--events", self.write("in.jsonl", events))
+        self.assertEqual(rows, [{"k": k, "n": 1 + k % 2} for k in range(keys)])
+
     def test_recorded_timestamps_can_drive_the_clock(self) -> None:
         self.write(
             "job.sql", "SET 'table.exec.state.ttl' = '1 min';" + kafka("t", "k INT") + "SELECT COUNT(*) AS n FROM t;"
