@@ -98,17 +98,6 @@ ColumnIndexes keysAsFilled(const ColumnIndexes& written, const Schema& input, Sp
   return filled;
 }
 
-void requireTypedRowtime(const Expression& measure, const Schema& references, const Schema& input) {
-  const auto isLocalRowtime = [](const Column& column) {
-    return column.time == TimeAttribute::EventTime && column.type.kind == TypeKind::TimestampLtz;
-  };
-  if (measure.isColumn() && references[measure.column].time == TimeAttribute::EventTime &&
-      measure.type.kind == TypeKind::Timestamp && std::ranges::any_of(input, isLocalRowtime)) {
-    throwInvalid(measure.span, "over a TIMESTAMP_LTZ time attribute, MATCH_ROWTIME needs it as its argument",
-                 fmt::format("write MATCH_ROWTIME({})", std::ranges::find_if(input, isLocalRowtime)->name));
-  }
-}
-
 void bindMeasures(const ast::MatchRecognize& match, const MatchScope& scope, const QueryContext& context,
                   MatchClauses& clauses) {
   MatchBinder binder(scope, context, std::nullopt);
@@ -120,7 +109,6 @@ void bindMeasures(const ast::MatchRecognize& match, const MatchScope& scope, con
                    fmt::format("a partition key or another measure is already named `{}`", name->text));
     }
     const ExpressionPtr value = binder.bindMeasure(*expression);
-    requireTypedRowtime(*value, binder.plan->columns, scope.input.plan->columns);
     const auto* call = std::get_if<ast::Call>(&expression->node);
     const bool isMatchTime = call != nullptr && call->name.starts_with("MATCH_");
     clauses.output.push_back(

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "engine/base/error.h"
+#include "engine/expr/simplify.h"
 #include "engine/expr/value_ranges.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/aggregate.h"
@@ -38,13 +39,15 @@ bool testsOneValue(const Expression& either) {
       values, [&](const ExpressionPtr& value) { return value && sameExpression(*value, *values[0]); });
 }
 
-/// Flink writes IS DISTINCT FROM with OR too, where both sides can be NULL.
+/// Flink writes with OR a CASE of truth values too, and IS DISTINCT FROM where both sides can be NULL.
 bool hasOuterColumnInOr(const Expression& condition) {
   return anyPart(condition, [](const Expression& part) {
     const auto allowsNull = [](const ExpressionPtr& operand) { return operand->type.nullable; };
     const bool comparesNulls = (part.isCallTo("IS DISTINCT FROM") || part.isCallTo("IS NOT DISTINCT FROM")) &&
                                std::ranges::all_of(part.arguments, allowsNull);
-    return (comparesNulls || (part.isCallTo("OR") && !testsOneValue(part))) && readsOuter(part);
+    const bool choosesTruth = part.isCallTo("CASE") && part.type.kind == TypeKind::Boolean;
+    return (comparesNulls || choosesTruth || (part.isCallTo("OR") && !testsOneValue(part))) &&
+           readsOuter(part);
   });
 }
 
@@ -265,7 +268,7 @@ std::optional<Decorrelated> liftConditions(const LogicalPtr& plan, const Session
   Expressions filters;
   const Expressions conditions = conjunctsOf(withRangesMerged(allOf(calc->conditions, session), session));
   for (const ExpressionPtr& condition : exposeEqualities(conditions, session)) {
-    if (hasOuterColumnInOr(*condition)) return std::nullopt;
+    if (hasOuterColumnInOr(*simplifyCondition(condition, session))) return std::nullopt;
     (readsOuter(*condition) ? below->conditions : filters).push_back(condition);
   }
   return passUp(*below, std::move(filters), calc->projections, *calc);

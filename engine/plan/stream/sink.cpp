@@ -97,7 +97,9 @@ class StreamSink final : public StreamNode {
             .value_or("AUTO");
     const bool keyHoldsQueryKey = std::ranges::any_of(
         queryKeys, [&](const ColumnIndexes& queryKey) { return containsColumns(key, queryKey); });
-    materializes_ = !key.empty() && !changelog.isInsertOnly() && !accepted.updatesBefore &&
+    // A sink that takes whatever it is offered, as 'print' does, is here offered no -U.
+    const bool retracts = sink_.traits.changelog && accepted.updatesBefore;
+    materializes_ = !key.empty() && !changelog.isInsertOnly() && !retracts &&
                     (strategy == "FORCE" || (strategy == "AUTO" && !keyHoldsQueryKey));
   }
 
