@@ -94,9 +94,15 @@ std::optional<LookupRetry> retryOf(const ast::Hint& hint) {
 
 }  // namespace
 
-void checkQueryHints(const ast::Select& select) {
+void checkQueryHints(const ast::Select& select, bool aggregates, std::vector<Diagnostic>& warnings) {
+  const bool takesTtl = aggregates || (select.from && std::holds_alternative<ast::Join>(select.from->node));
   for (const ast::Hint& hint : select.hints) {
-    if (hint.name == "STATE_TTL") checkTtlHint(hint, select);
+    if (hint.name == "STATE_TTL" && takesTtl) checkTtlHint(hint, select);
+    if (hint.name == "STATE_TTL" && !takesTtl) {
+      warnings.push_back({"Flink ignores STATE_TTL in a SELECT that has neither a join nor an aggregate",
+                          hint.span.locate(),
+                          "put the hint in the SELECT that has one, or set 'table.exec.state.ttl'"});
+    }
     if (hint.name == "LOOKUP") retryOf(hint);
     if (select.from) checkJoinHint(hint, *select.from);
     if (hint.name == "MULTI_JOIN")

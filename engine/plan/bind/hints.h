@@ -9,7 +9,7 @@
 namespace weir {
 
 /// Refuses a hint that names no table of the SELECT, or that weir does not simulate.
-void checkQueryHints(const ast::Select& select);
+void checkQueryHints(const ast::Select& select, bool aggregates, std::vector<Diagnostic>& warnings);
 
 /// What the STATE_TTL hints of the SELECT in hand give this table of its FROM.
 std::optional<int64_t> hintedTtlMs(const ast::TableRef& table, const QueryContext& context);

@@ -185,7 +185,10 @@ BoundTable bindFrom(const ast::Select& select, Span span, const QueryContext& co
 
 BoundSelect bindSelect(const ast::Select& select, std::span<const ast::SortKey> orderBy, Span span,
                        const QueryContext& surroundings) {
-  checkQueryHints(select);
+  const std::vector<const ast::Expr*> aggregates =
+      findAggregates(clausesAfterGrouping(select, orderBy), surroundings.session());
+  const bool isGrouped = !select.groupBy.empty() || select.having || !aggregates.empty();
+  checkQueryHints(select, isGrouped || select.distinct, surroundings.statement.warnings);
   QueryContext context = surroundings;
   context.hints = select.hints;
   const BoundTable table = bindFrom(select, span, context);
@@ -193,18 +196,15 @@ BoundSelect bindSelect(const ast::Select& select, std::span<const ast::SortKey> 
   ExpressionBinder from(table.plan, table.scope, context, "WHERE");
   if (select.where) applyCondition(*select.where, from);
 
-  const std::vector<const ast::Expr*> aggregates =
-      findAggregates(clausesAfterGrouping(select, orderBy), context.session());
   std::optional<GroupedBinder> grouped;
-  if (!select.groupBy.empty() || select.having || !aggregates.empty())
-    grouped.emplace(from, select, aggregates, span);
+  if (isGrouped) grouped.emplace(from, select, aggregates, span);
   ExpressionBinder& binder = grouped ? *grouped : from;
   if (select.having) applyCondition(*select.having, binder);
 
   bindOverCalls(select, clausesAfterGrouping(select, orderBy), binder);
   const LogicalPtr over = binder.overResults.empty() ? nullptr : binder.plan;
   binder.clause = "a SELECT without GROUP BY";
-  SelectList list = bindItems(select, grouped.has_value(), binder);
+  SelectList list = bindItems(select, isGrouped, binder);
   const size_t width = list.values.size();
   SortOrder order;
   for (const ast::SortKey& key : orderBy)
