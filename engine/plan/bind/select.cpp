@@ -222,7 +222,10 @@ BoundSelect bindSelect(const ast::Select& select, std::span<const ast::SortKey> 
   if (select.distinct && list.values.size() > width) {
     throwInvalid(list.values[width]->span, "after SELECT DISTINCT, ORDER BY can use only what is selected");
   }
-  return {select.distinct ? distinct(plan, span) : plan, width, order};
+  if (!select.distinct) return {plan, width, order};
+  const std::optional<int64_t> ttlMs =
+      select.from && !isGrouped ? hintedTtlMs(*select.from, context) : std::nullopt;
+  return {makeAggregate(plan, {.keys = columnRange(0, width), .ttlMs = ttlMs}, span), width, order};
 }
 
 }  // namespace weir

@@ -29,6 +29,7 @@ tests:
       - wait: 1 min
       - {send: clicks, rows: [{page: a, n: 2}]}
       - {expect: hinted_totals, changes: [+I: {total: 1}, +I: {total: 2}]}
+      - {expect: hinted_pages, changes: [+I: {page: a}, +I: {page: a}]}
 
   - name: the hint gives each side of a join its own time, which a match does not prolong
     steps:
