@@ -6,7 +6,7 @@ import base64
 import gzip
 import json
 
-from harness import WeirTest, kafka
+from harness import Json, WeirTest, kafka
 
 COLUMNS = "id INT, p INT METADATA FROM 'partition' VIRTUAL, o BIGINT METADATA FROM 'offset' VIRTUAL"
 DUMPS = {
@@ -51,13 +51,12 @@ class Recordings(WeirTest):
             + kafka("singles", "k INT", "'format' = 'json', 'json.ignore-parse-errors' = 'true'")
             + "SELECT k, n FROM (SELECT k, COUNT(*) AS n FROM pairs GROUP BY k) JOIN singles USING (k);",
         )
-        events = []
+        events: list[Json] = []
         for k in range(keys):
             events.append({"table": "pairs", "value": {"type": "INSERT", "data": [{"k": k}] * (1 + k % 2)}})
             events.append({"table": "singles", "value": {"k": k}})
-            events += {5000: [{"checkpoint": True}, {"crash": True}], 7000: [{"table": "singles", "value": "{"}]}.get(
-                k, []
-            )
+        events.insert(14_000, {"table": "singles", "value": "{"})
+        events[10_000:10_000] = [{"checkpoint": True}, {"crash": True}]
         rows = self.rows("job.sql", "--events", self.write("in.jsonl", events))
         self.assertEqual(rows, [{"k": k, "n": 1 + k % 2} for k in range(keys)])
 
