@@ -11,6 +11,15 @@ class KeyHints {
   /// Both must outlive it.
   KeyHints(const Job& job, const Attempt& attempt);
 
+  bool areWanted() const {
+    for (const std::vector<Listener>& ofSource : listeners_) {
+      for (const Listener& listener : ofSource) {
+        if (listener.state->isLarge()) return true;
+      }
+    }
+    return false;
+  }
+
   /// For a stored row that the source has yet to emit.
   void announce(size_t source, RowView row) {
     for (Listener& listener : listeners_[source]) {

@@ -14,8 +14,8 @@ class Schedule {
 
   /// Plays `world.cause.step`, which is valid only during the call unless the scenario holds its steps.
   virtual void play() = 0;
-  /// Lets the job get ready for a row of a later step. It changes no result.
-  virtual void announce(const ComingRow& /*coming*/) {}
+  /// Lets the job get ready for rows that the reader has yet to give. It changes no result.
+  virtual void lookAhead(StepReader& /*reader*/) {}
   /// Lets the job finish with all that it has been sent.
   virtual void settle() {}
   /// Commits all that has been written, and gives the whole state, with offsets for positions.

@@ -28,10 +28,14 @@ class ScriptedSchedule final : public Schedule {
     for (Operator* op : operators_) op->endStep();
   }
 
-  void announce(const ComingRow& coming) override {
+  void lookAhead(StepReader& reader) override {
+    constexpr size_t kStepsBeforeHints = 2000;
+    if (world_.cause.playingStep < kStepsBeforeHints) return;
     if (!hints_) hints_.emplace(world_.job, *attempt_);
-    for (const TableFeeds::Reader& reader : feeds_.feedOf(*coming.table).sources)
-      hints_->announce(reader.index, coming.row);
+    const ComingRow coming = hints_->areWanted() ? reader.foresee() : ComingRow();
+    if (coming.table == nullptr) return;
+    for (const TableFeeds::Reader& source : feeds_.feedOf(*coming.table).sources)
+      hints_->announce(source.index, coming.row);
   }
 
   Checkpoint stop() override {

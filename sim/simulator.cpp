@@ -63,7 +63,7 @@ bool Simulator::step() {
     throwInvalid(next->location(), "nothing can happen after the input has ended",
                  "move this step before the `end`");
   }
-  if (const ComingRow coming = reader_->foresee(); coming.table != nullptr) schedule_->announce(coming);
+  schedule_->lookAhead(*reader_);
   ++played_;
   lastStep_ = next;
   world_->cause = {played_, played_, next, false, world_->crashes};
