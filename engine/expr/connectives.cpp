@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/expr/coercion.h"
+#include "engine/expr/missing_item.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/types/decimal.h"
 
@@ -126,7 +127,8 @@ ExpressionPtr pushNotInto(const ExpressionPtr& condition) {
 ExpressionPtr distributeNullTest(std::string_view test, const ExpressionPtr& value, Span span) {
   const bool wantsNull = test == "IS NULL";
   if (value->isLiteral()) return makeTruth(value->literal.isNull() == wantsNull, span);
-  if (!value->type.nullable && (isSafeToSkip(*value) || value->isCallTo("MARK QUIRK")))
+  if (isRequiredField(*value) ||
+      (!value->type.nullable && (isSafeToSkip(*value) || value->isCallTo("MARK QUIRK"))))
     return makeTruth(!wantsNull, span);
   if (!isNullWithAnyArgument(*value) && !isLosslessCast(*value))
     return makeCondition(test, {value}, false, span);

@@ -37,6 +37,12 @@ bool hidesMissingItem(const Expression& expression) {
          !fillerOf(expression.type).isNull();
 }
 
+bool isRequiredField(const Expression& expression) {
+  if (!expression.isCallTo("FIELD") || !expression.type.nullable) return false;
+  const auto position = static_cast<size_t>(expression.arguments[1]->literal.asInteger());
+  return !expression.arguments[0]->type.fields()[position].type.nullable;
+}
+
 KernelPtr withMissingItemQuirk(KernelPtr kernel, const Expression& expression) {
   if (!hidesMissingItem(expression)) return kernel;
   return std::make_shared<MissingItemKernel>(std::move(kernel), expression);

@@ -11,7 +11,10 @@ Value fillerOf(const DataType& type);
 /// NOT NULL too, although the item may be missing.
 bool hidesMissingItem(const Expression& expression);
 
-/// Where such an item is a whole column, Flink writes its type's filler, such as -1, in place of NULL.
+/// Whether this is a NOT NULL field of a row that may be NULL. Flink's planner takes it never to be NULL.
+bool isRequiredField(const Expression& expression);
+
+/// Where a missing item is a whole column, Flink writes its type's filler, such as -1, in place of NULL.
 /// Gives `kernel` itself for any other expression.
 KernelPtr withMissingItemQuirk(KernelPtr kernel, const Expression& expression);
 

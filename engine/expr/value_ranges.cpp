@@ -4,6 +4,7 @@
 #include <array>
 
 #include "engine/expr/connectives.h"
+#include "engine/expr/kernels.h"
 #include "engine/functions/scalar_function.h"
 
 namespace weir {
@@ -58,7 +59,10 @@ class Stretches {
 
  private:
   static bool isLess(const ExpressionPtr& one, const ExpressionPtr& other) {
-    return std::is_lt(compareValues(one->literal, other->literal));
+    if (one->type.kind != TypeKind::Decimal && other->type.kind != TypeKind::Decimal)
+      return std::is_lt(compareValues(one->literal, other->literal));
+    const Session anySession;
+    return constantValue(*makeCall("<", {one, other}, anySession), anySession).value_or(Value()).isTrue();
   }
   static int orderOf(size_t stretch, size_t cut) {
     return static_cast<int>(stretch) - static_cast<int>(2 * cut + 1);
@@ -91,6 +95,8 @@ bool hasPlainOrder(const Expression& value, const Expression& literal) {
   if (literal.literal.isNull()) return false;
   if (type.isInteger()) return literal.type.isInteger();
   if (type.kind == TypeKind::VarChar) return literal.type.isText();
+  if (type.kind == TypeKind::Decimal)
+    return literal.type.isInteger() || literal.type.kind == TypeKind::Decimal;
   return type.kind == literal.type.kind &&
          (type.kind == TypeKind::Decimal || type.kind == TypeKind::Date || type.isTimestamp());
 }
@@ -138,7 +144,12 @@ void decideBranches(Expressions& conjuncts, const Session& session) {
     if (!term->isCallTo("OR") || valueTestedBy(*term)) continue;
     Expressions branches = term->arguments;
     for (ExpressionPtr& branch : branches) {
-      if (isOneTest(*branch)) branch = decided(branch, beside, session);
+      if (!isOneTest(*branch)) continue;
+      const ExpressionPtr settled = decided(branch, beside, session);
+      // Of a comparison that must hold, Flink keeps a test for NULL.
+      branch = isTruth(*settled, true) && isComparison(*branch)
+                   ? distributeNullTest("IS NOT NULL", valueTestedBy(*branch), branch->span)
+                   : settled;
     }
     if (branches != term->arguments) term = combineTerms("OR", branches, term->span);
   }
@@ -173,8 +184,9 @@ ExpressionPtr valueTestedBy(const Expression& condition) {
     if (hasPlainOrder(*operands[1 - literal], *operands[literal])) value = operands[1 - literal];
   }
   if (!value) return nullptr;
-  const Expression& read = value->isCallTo("CAST") ? *value->arguments[0] : *value;
-  return read.isColumn() || read.kind == Expression::Kind::OuterColumn ? value : nullptr;
+  const Expression* read = value->isCallTo("CAST") ? value->arguments[0].get() : value.get();
+  while (read->isCallTo("FIELD")) read = read->arguments[0].get();
+  return read->isColumn() || read->kind == Expression::Kind::OuterColumn ? value : nullptr;
 }
 
 ExpressionPtr withRangesMerged(const ExpressionPtr& condition, const Session& session) {

@@ -9,6 +9,7 @@
 #include "engine/plan/logical/optimizer.h"
 #include "engine/plan/logical/over_input.h"
 #include "engine/plan/logical/rank_passes.h"
+#include "engine/plan/logical/required_fields.h"
 #include "engine/plan/logical/scan.h"
 #include "engine/plan/logical/unnest.h"
 #include "engine/plan/logical/window_function.h"
@@ -73,6 +74,7 @@ Job planStatements(const Script& script, const std::vector<BoundStatement>& stat
                        "test each kind in a script of its own");
     }
     builder.session = statement.session;
+    checkTestsOfRequiredFields(*statement.plan, builder.job.warnings);
     const LogicalPtr plan = optimize(statement, options);
     const StreamPtr sink = translate(*plan, {*statement.session, *plan, builder.job.warnings});
     if (assignsBatches) addBatchAssigners(*sink, *statement.session);

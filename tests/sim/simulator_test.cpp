@@ -9,6 +9,7 @@
 #include "sim/held_rows.h"
 #include "sim/watermark_combiner.h"
 #include "tests/support/errors.h"
+#include "tests/support/played_job.h"
 
 namespace weir {
 namespace {
@@ -178,12 +179,57 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
       {"SELECT g FROM t o WHERE id IN (SELECT s FROM (SELECT g, GROUPING(id) AS s FROM t GROUP BY g, ROLLUP "
        "(id)) i WHERE i.g = o.g)",
        "GROUPING within"},
-      {"SELECT id, NOW() FROM (SELECT id, g FROM t EXCEPT ALL SELECT g, id FROM t)", "a clock"}};
+      {"SELECT id, NOW() FROM (SELECT id, g FROM t EXCEPT ALL SELECT g, id FROM t)", "a clock"},
+      {"SELECT g BETWEEN 1 AND 3 FROM t GROUP BY g >= 1 AND g <= 3", "written in another way"},
+      {"SELECT id FROM t WHERE id IN (SELECT g FROM t) IS NOT FALSE", "after an IN subquery"},
+      {"SELECT id + 1 FROM (SELECT *, ROW_NUMBER() OVER (ORDER BY pt) AS rn FROM (SELECT *, PROCTIME() AS pt "
+       "FROM t)) WHERE rn < 3 AND (g BETWEEN 1 AND 6 OR id < 7)",
+       "this further filter"},
+      {"SELECT id FROM t GROUP BY CAST(id AS INT)", "written in another way"},
+      {"SELECT COUNT(*) FROM t GROUP BY TUMBLE(ARRAY[ts][1], INTERVAL '1' HOUR)", "out of a collection"},
+      {"SELECT id FROM t WHERE id IN (SELECT m + 1 FROM t MATCH_RECOGNIZE (ORDER BY ts MEASURES A.g AS m "
+       "PATTERN (A) DEFINE A AS A.g > 1))",
+       "MATCH_RECOGNIZE within"},
+      {"WITH w AS (SELECT ts, window_start AS ws, window_end AS we FROM TUMBLE(TABLE t, DESCRIPTOR(ts), "
+       "INTERVAL '1' HOUR)) SELECT COUNT(*) FROM TUMBLE(TABLE w, DESCRIPTOR(ts), INTERVAL '1' DAY) GROUP BY "
+       "ws, we, window_start, window_end",
+       "two window functions"},
+      {"WITH w AS (SELECT * FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' HOUR)), few AS (SELECT l.id, "
+       "l.ts FROM w l JOIN w r ON l.window_start = r.window_start AND l.window_end = r.window_end LIMIT 2) "
+       "SELECT id FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY window_start, window_end ORDER BY id) AS "
+       "rn FROM TUMBLE(TABLE few, DESCRIPTOR(ts), INTERVAL '1' DAY)) WHERE rn = 1",
+       "a join without a key"},
+      {"CREATE TABLE d (id INT, v INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://db/d', 'table-name' "
+       "= 'd'); SELECT d.v FROM (SELECT *, PROCTIME() AS pt FROM t) l JOIN d FOR SYSTEM_TIME AS OF l.pt ON "
+       "l.id = d.id INTERSECT SELECT id FROM t WHERE g = 1",
+       "a looked-up column"},
+      {"CREATE TABLE n (xs ARRAY<INT NOT NULL>) WITH ('connector' = 'datagen'); SELECT x + 1 FROM n LEFT "
+       "JOIN UNNEST(xs) u (x) ON TRUE",
+       "NOT NULL elements"},
+      {"CREATE TABLE n (r ROW<x INT NOT NULL>) WITH ('connector' = 'datagen'); SELECT r.x IS DISTINCT FROM 5 "
+       "FROM n",
+       "a ROW that may be NULL"},
+      {"CREATE TABLE n (id INT, r ROW<x INT NOT NULL> NOT NULL) WITH ('connector' = 'datagen'); SELECT r.x "
+       "FROM t LEFT JOIN n ON t.id = n.id",
+       "an outer join"}};
   for (const auto& [sql, cause] : refusals) {
     const Error error = test::errorOf([text = table + sql] { Played(text, {}); });
     EXPECT_EQ(error.kind, Error::Kind::Unsupported) << sql;
     EXPECT_NE(error.diagnostic.message.find(cause), std::string::npos) << error.diagnostic.message;
   }
+}
+
+TEST(Simulator, WarnsOfANullTestThatFlinkDecidesByTheFieldsType) {
+  const auto warns = [](const std::string& query) {
+    const Job job = test::planSql(
+        "CREATE TABLE n (r ROW<x INT NOT NULL, y INT>) WITH ('connector' = 'datagen'); " + query);
+    return std::ranges::any_of(job.warnings, [](const Diagnostic& warning) {
+      return warning.message.find("field-of-null-row-is-not-null") != std::string::npos;
+    });
+  };
+  EXPECT_TRUE(warns("SELECT r FROM n WHERE r.x IS NOT NULL"));
+  EXPECT_TRUE(warns("SELECT x + 1 IS NULL FROM (SELECT r.x FROM n)"));
+  EXPECT_FALSE(warns("SELECT r.x FROM n WHERE r IS NOT NULL AND r.y IS NULL"));
 }
 
 TEST(Simulator, RefusesWhatBatchModeOrASettingCannotRun) {

@@ -5,9 +5,11 @@
 #include "engine/base/error.h"
 #include "engine/expr/coercion.h"
 #include "engine/expr/kernels.h"
+#include "engine/expr/missing_item.h"
 #include "engine/functions/arguments.h"
 #include "engine/functions/families.h"
 #include "engine/functions/operators/equality.h"
+#include "engine/functions/operators/quirk_marker.h"
 
 namespace weir {
 namespace {
@@ -85,15 +87,24 @@ ExpressionPtr bindNullIf(Call& call) {
                   call.session, call.span);
 }
 
-ExpressionPtr bindCoalesce(Call& call) {
-  call.requireCount(1, SIZE_MAX);
+ExpressionPtr bindFirstKnown(Call& call) {
   const DataType type = unifyArguments(call);
   return call.returning(type.withNullable(std::ranges::all_of(typesOf(call.arguments), &DataType::nullable)));
 }
 
+ExpressionPtr bindCoalesce(Call& call) {
+  call.requireCount(1, SIZE_MAX);
+  const ExpressionPtr written = bindFirstKnown(call);
+  Expressions arguments = written->arguments;
+  for (size_t i = 0; i + 1 < arguments.size(); ++i) {
+    if (isRequiredField(*arguments[i])) arguments[i] = hidingNullRow(arguments[i], call.session);
+  }
+  return arguments == written->arguments ? written : withArguments(*written, std::move(arguments));
+}
+
 ExpressionPtr bindIfNull(Call& call) {
   call.requireCount(2);
-  return bindCoalesce(call);
+  return bindFirstKnown(call);
 }
 
 /// Unlike CASE, these are functions in Flink: a later argument can fail although it is not needed.

@@ -31,6 +31,9 @@ constexpr Quirk kBoundQuirks[] = {
      "For a single value of a NOT NULL column, STDDEV_SAMP and VAR_SAMP give -1 in Flink, and not NULL. "
      "Write "
      "CASE WHEN COUNT(*) > 1 THEN ... END."},
+    {"field-of-null-row-is-not-null",
+     "In COALESCE and as a join's key, a NOT NULL field of a ROW that is NULL is '' or -1 in Flink. Use "
+     "IFNULL, or test the ROW first."},
 };
 
 ExpressionPtr bindQuirkByName(Call& call) { call.reject(); }
@@ -47,6 +50,14 @@ constexpr ScalarFunction kQuirkMarker[] = {
      compileQuirkMarker},
 };
 
+/// `value` is NULL where `cause` is.
+ExpressionPtr hidingNullOf(const ExpressionPtr& value, const ExpressionPtr& cause, BoundQuirk quirk,
+                           const Session& session) {
+  const ExpressionPtr marked = markQuirk(value, makeCall("IS NULL", {cause}, session), quirk, session);
+  if (marked == value) return value;
+  return makeTypedCall(kQuirkMarker[0], marked->arguments, value->type.notNull(), value->span);
+}
+
 }  // namespace
 
 ExpressionPtr markQuirk(ExpressionPtr value, ExpressionPtr condition, BoundQuirk quirk,
@@ -61,9 +72,13 @@ ExpressionPtr markQuirk(ExpressionPtr value, ExpressionPtr condition, BoundQuirk
 }
 
 ExpressionPtr hidingNull(const ExpressionPtr& value, BoundQuirk quirk, const Session& session) {
-  const ExpressionPtr marked = markQuirk(value, makeCall("IS NULL", {value}, session), quirk, session);
-  if (marked == value) return value;
-  return makeTypedCall(kQuirkMarker[0], marked->arguments, value->type.notNull(), value->span);
+  return hidingNullOf(value, value, quirk, session);
+}
+
+ExpressionPtr hidingNullRow(const ExpressionPtr& field, const Session& session) {
+  ExpressionPtr row = field;
+  while (isRequiredField(*row)) row = row->arguments[0];
+  return hidingNullOf(field, row, BoundQuirk::FieldOfNullRow, session);
 }
 
 std::optional<BoundQuirk> findHiddenNull(const Expression& expression) {

@@ -13,7 +13,8 @@ enum class BoundQuirk : uint8_t {
   ElementIsCut,
   UnmatchedIsNotNull,
   FilteredListIsEmpty,
-  SpreadOfOneValue
+  SpreadOfOneValue,
+  FieldOfNullRow
 };
 
 /// `value`, which warns of the quirk on each row for which `condition` holds.
@@ -22,6 +23,8 @@ ExpressionPtr markQuirk(ExpressionPtr value, ExpressionPtr condition, BoundQuirk
 
 /// The value with the type NOT NULL, which Flink gives it by mistake. It warns where it is NULL.
 ExpressionPtr hidingNull(const ExpressionPtr& value, BoundQuirk quirk, const Session& session);
+/// The same for a NOT NULL field of a row that may be NULL.
+ExpressionPtr hidingNullRow(const ExpressionPtr& field, const Session& session);
 /// The quirk of such a value within the expression.
 std::optional<BoundQuirk> findHiddenNull(const Expression& expression);
 

@@ -7,6 +7,7 @@
 #include "engine/functions/user_function.h"
 #include "engine/plan/bind/hints.h"
 #include "engine/plan/bind/nested_fields.h"
+#include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/call_collector.h"
 
 namespace weir {
@@ -16,6 +17,30 @@ bool isAggregateCall(const ast::Expr& expression, const Session& session) {
   const auto* call = std::get_if<ast::Call>(&expression.node);
   return call != nullptr && !call->over && call->qualifier.empty() &&
          findAnyAggregate(call->name, session) != nullptr;
+}
+
+/// Whether the keys and then the calls' arguments name each column of an aggregate, in its order.
+bool areAllColumnsOf(ExpressionBinder& from, Expressions values, const std::vector<const ast::Expr*>& calls) {
+  if (underRenames(from.plan)->as<LogicalAggregate>() == nullptr) return false;
+  for (const ast::Expr* call : calls) {
+    for (const ast::Expr* argument : childrenOf(*call)) {
+      if (std::holds_alternative<ast::Star>(argument->node)) continue;
+      if (!std::holds_alternative<ast::Path>(argument->node)) return false;
+      const ExpressionPtr column = from.bind(*argument);
+      if (!findExpression(values, *column)) values.push_back(column);
+    }
+  }
+  const auto isSame = [](const ExpressionPtr& one, const ExpressionPtr& other) {
+    return sameExpression(*one, *other);
+  };
+  return std::ranges::equal(values, referencesTo(from.plan->columns), isSame);
+}
+
+/// Whether the two have the same tree of operations, under whatever names.
+bool haveOneShape(const ast::Expr& one, const ast::Expr& other) {
+  return std::ranges::equal(
+      childrenOf(one), childrenOf(other),
+      [](const ast::Expr* left, const ast::Expr* right) { return haveOneShape(*left, *right); });
 }
 
 }  // namespace
@@ -58,6 +83,7 @@ GroupedBinder::GroupedBinder(ExpressionBinder& from, const ast::Select& select,
   for (size_t i = 0; i < calls.size(); ++i)
     results_[aggregates[i]] = expands ? collector.addExpanded(calls[i]) : collector.add(calls[i]);
   aggregation.calls = std::move(collector.calls);
+  aggregation.readsInputAsItIs = areAllColumnsOf(from, grouping_.keys, aggregates);
 
   if (!select.groupBy.empty()) span = select.groupBy.front().span.through(select.groupBy.back().span);
   plan = makeAggregate(collector.inputs.finish(), std::move(aggregation), span);
@@ -90,6 +116,12 @@ ExpressionPtr GroupedBinder::outputColumn(size_t column, Span span) const {
 ExpressionPtr GroupedBinder::keyEqualTo(const Expression& value, Span span) const {
   const std::optional<size_t> position = findExpression(grouping_.keys, value);
   return position ? outputColumn(*position, span) : nullptr;
+}
+
+bool GroupedBinder::isSpelledAsKey(const ast::Expr& expression, size_t position) const {
+  return std::ranges::any_of(grouping_.spellings, [&](const auto& spelling) {
+    return spelling.second == position && haveOneShape(*spelling.first, expression);
+  });
 }
 
 ExpressionPtr GroupedBinder::columnOfFrom(size_t column, const ast::Identifier& name) {
@@ -129,8 +161,25 @@ ExpressionPtr GroupedBinder::intercept(const ast::Expr& expression) {
       return outputColumn(afterKeys + static_cast<size_t>(property), expression.span);
     }
   }
+  if (const auto* path = std::get_if<ast::Path>(&expression.node);
+      path != nullptr && !couldBeKey(expression)) {
+    const ExpressionPtr outer = from_.findPath(path->parts);
+    if (outer && !keyEqualTo(*outer, {})) {
+      throwInvalid(
+          expression.span,
+          fmt::format("`{}` is neither in GROUP BY nor inside an aggregate", path->parts.back().text),
+          "Flink asks that of the outer query's columns too; use it outside the subquery");
+    }
+  }
   if (std::holds_alternative<ast::Literal>(expression.node) || !couldBeKey(expression)) return nullptr;
-  return keyEqualTo(*from_.bind(expression), expression.span);
+  const ExpressionPtr value = from_.bind(expression);
+  ExpressionPtr key = keyEqualTo(*value, expression.span);
+  if (!key || isSpelledAsKey(expression, key->column)) return key;
+  // Flink matches a key by how it is written, so this must be computed from keys.
+  const auto isUngrouped = [&](const Expression& part) { return part.isColumn() && !keyEqualTo(part, {}); };
+  if (!childrenOf(expression).empty() && !anyPart(*value, isUngrouped)) return nullptr;
+  throwUnsupported(expression.span, "a key of the GROUP BY that is written in another way here",
+                   "Flink refuses nearly all of these; write it as GROUP BY does");
 }
 
 }  // namespace weir

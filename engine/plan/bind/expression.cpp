@@ -101,8 +101,10 @@ ExpressionPtr ExpressionBinder::findPath(std::span<const ast::Identifier> path) 
     return outer ? asOuter(outer) : nullptr;
   }
   if (match->partsUsed == 1) requireNoNestedNamesake(scope, match->column, path[0]);
-  return fieldAlong(columnOfFrom(match->column, path[match->partsUsed - 1]), path.subspan(match->partsUsed),
-                    session());
+  ExpressionPtr value = fieldAlong(columnOfFrom(match->column, path[match->partsUsed - 1]),
+                                   path.subspan(match->partsUsed), session());
+  requireUnpaddedRow(*value, *plan);
+  return value;
 }
 
 ExpressionPtr ExpressionBinder::columnOfFrom(size_t column, const ast::Identifier& name) {
@@ -154,7 +156,10 @@ ExpressionPtr ExpressionBinder::bindCall(const ast::Call& call, Span span) {
   }
   if (!call.argumentNames.empty()) throwUnsupported(span, fmt::format("named arguments of {}", call.name));
   Expressions arguments;
-  for (const ast::ExprPtr& argument : call.arguments) arguments.push_back(bind(*argument));
+  for (const ast::ExprPtr& argument : call.arguments) {
+    const bool testsTruth = call.name.starts_with("IS ") && call.arguments.size() == 1;
+    arguments.push_back(testsTruth ? bindTested(call.name, *argument, *this) : bind(*argument));
+  }
   return makeCall(call.name, std::move(arguments), session(), span);
 }
 

@@ -55,6 +55,8 @@ ExpressionPtr fieldOf(const ExpressionPtr& row, const ast::Identifier& field, co
 
 /// Extends `binder.plan`, and gives the value over it.
 ExpressionPtr bindSubquery(const ast::Subquery& subquery, Span span, ExpressionBinder& binder);
+/// The operand of a `test` such as IS TRUE, which bears on how a subquery in that place is joined.
+ExpressionPtr bindTested(std::string_view test, const ast::Expr& operand, ExpressionBinder& binder);
 
 /// Replaces `binder.plan` with its rows that meet a WHERE or a HAVING.
 void applyCondition(const ast::Expr& condition, ExpressionBinder& binder);

@@ -47,9 +47,10 @@ class SetExpander {
       return {};
     }
     const ExpressionPtr value = binder_.bindValue(expression);
-    if (const std::optional<size_t> known = findExpression(grouping_.keys, *value)) return {*known};
-    grouping_.keys.push_back(value);
-    return {grouping_.keys.size() - 1};
+    const size_t position = findExpression(grouping_.keys, *value).value_or(grouping_.keys.size());
+    if (position == grouping_.keys.size()) grouping_.keys.push_back(value);
+    grouping_.spellings.emplace_back(&expression, position);
+    return {position};
   }
 
   Sets expand(const ast::Grouping& item) {

@@ -10,6 +10,8 @@ namespace weir {
 /// GROUP BY, bound over the columns of FROM.
 struct Grouping {
   Expressions keys;
+  /// Each place where GROUP BY has a key, with its position in `keys`.
+  std::vector<std::pair<const ast::Expr*, size_t>> spellings;
   /// Each grouping set, as sorted positions in `keys`. A plain GROUP BY has one, and so has none at all.
   std::vector<ColumnIndexes> sets;
   std::optional<LegacyWindow> window;

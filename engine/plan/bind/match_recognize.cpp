@@ -75,6 +75,13 @@ std::vector<MatchExpressions> bindDefinitions(const ast::MatchRecognize& match, 
   return conditions;
 }
 
+bool hasQualifiedName(const ast::Expr& expression) {
+  const auto* path = std::get_if<ast::Path>(&expression.node);
+  return (path != nullptr && path->parts.size() > 1) ||
+         std::ranges::any_of(childrenOf(expression),
+                             [](const ast::Expr* child) { return hasQualifiedName(*child); });
+}
+
 /// Flink names the keys in the order of PARTITION BY, but fills them in the order of the input's columns.
 ColumnIndexes keysAsFilled(const ColumnIndexes& written, const Schema& input, Span span,
                            const QueryContext& context) {
@@ -142,6 +149,9 @@ LogicalPtr bindMatchRecognize(const ast::MatchRecognize& match, Span span, const
   }
   const MatchScope scope{input, clauses.pattern, declaredVariables(match, clauses.pattern, context)};
   clauses.conditions = bindDefinitions(match, scope, context);
+  clauses.definesByVariable = std::ranges::any_of(match.definitions, [](const ast::NamedExpr& definition) {
+    return hasQualifiedName(*definition.value);
+  });
   bindMeasures(match, scope, context, clauses);
   return std::make_shared<LogicalMatch>(input.plan, std::move(clauses), span);
 }

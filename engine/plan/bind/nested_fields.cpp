@@ -5,6 +5,9 @@
 #include <algorithm>
 
 #include "engine/base/error.h"
+#include "engine/expr/missing_item.h"
+#include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/join.h"
 
 namespace weir {
 namespace {
@@ -31,6 +34,16 @@ struct ShortestRoute {
   std::vector<ast::Identifier> best;
   bool isTied = false;
 };
+
+bool isNullableBeforeJoins(const LogicalNode& node, size_t column) {
+  if (const auto* join = node.as<LogicalJoin>()) {
+    const size_t side = column < join->leftWidth() ? kLeftSide : kRightSide;
+    return isNullableBeforeJoins(*node.inputs[side], column - join->offsetOf(side));
+  }
+  const auto* calc = node.as<LogicalCalc>();
+  return calc != nullptr && calc->isBareFilter ? isNullableBeforeJoins(*node.input(), column)
+                                               : node.columns[column].type.nullable;
+}
 
 }  // namespace
 
@@ -66,6 +79,15 @@ void requireNoNestedNamesake(const Scope& scope, size_t column, const ast::Ident
     if (entry.table != own->table && !own->table.empty() && !routeToField(entry.type, name).empty())
       refuseAmbiguousField(name);
   }
+}
+
+void requireUnpaddedRow(const Expression& value, const LogicalNode& from) {
+  const Expression* row = &value;
+  while (isRequiredField(*row)) row = row->arguments[0].get();
+  if (row == &value || !row->isColumn() || isNullableBeforeJoins(from, row->column)) return;
+  throwUnsupported(value.span,
+                   "a NOT NULL field of a NOT NULL ROW, on the side of an outer join that can be missing",
+                   "Flink often reports a type mismatch; select the field before the join");
 }
 
 }  // namespace weir

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/plan/bind/scope.h"
+#include "engine/plan/logical/node.h"
 
 /// Flink lets a query skip the names of the ROWs that hold a field: `city` for `address.city`.
 namespace weir {
@@ -21,5 +22,8 @@ std::optional<NestedField> findNestedField(const Scope& scope, std::span<const a
 
 /// Throws an Invalid error if another table than that of `column` has a field of this name within a ROW.
 void requireNoNestedNamesake(const Scope& scope, size_t column, const ast::Identifier& name);
+
+/// Throws an Unsupported error if `value` is a NOT NULL field of a NOT NULL row that a join of `from` pads.
+void requireUnpaddedRow(const Expression& value, const LogicalNode& from);
 
 }  // namespace weir

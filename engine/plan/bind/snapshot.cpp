@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/connectors/connector.h"
+#include "engine/expr/simplify.h"
 #include "engine/plan/bind/expression.h"
 #include "engine/plan/bind/join.h"
 #include "engine/plan/logical/calc.h"
@@ -68,6 +69,9 @@ void chooseSnapshot(const ast::Expr& asOf, ExpressionBinder& left, const Logical
     checkLookupTable(right, left.context.statement, span);
     joining.right = Joining::Right::LookedUp;
   } else {
+    const Session& session = left.session();
+    if (simplifyCondition(allOf(joining.conditions, session), session)->isLiteral())
+      throwInvalid(span, "a temporal join needs a key, but this condition is the same for all rows");
     joining.right = Joining::Right::Versioned;
     joining.timeColumns = {time->column, versionTimeOf(right, column, span)};
   }

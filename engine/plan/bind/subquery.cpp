@@ -9,7 +9,6 @@
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/decorrelate.h"
 #include "engine/plan/logical/match_recognize.h"
-#include "engine/plan/logical/optimizer.h"
 
 namespace weir {
 namespace {
@@ -40,18 +39,29 @@ bool hasSubqueryTest(const ast::Expr& expression) {
                              [](const ast::Expr* child) { return hasSubqueryTest(*child); });
 }
 
+/// Flink checks a subquery's own text twice, and the second time takes a pattern's variables for tables. Some
+/// expressions in a SELECT above the pattern keep it from that.
+void requireCheckablePatterns(const LogicalNode& node, Span subquery, bool isComputedFrom) {
+  const auto* match = node.as<LogicalMatch>();
+  if (match != nullptr && match->clauses.definesByVariable && node.span.file == subquery.file &&
+      node.span.begin >= subquery.begin && node.span.end <= subquery.end) {
+    const std::string hint = "name it in a WITH before the statement";
+    if (isComputedFrom)
+      throwUnsupported(node.span, "MATCH_RECOGNIZE within a subquery of an expression", hint);
+    throwInvalid(node.span, "Flink cannot plan MATCH_RECOGNIZE within a subquery of an expression", hint);
+  }
+  const auto* calc = node.as<LogicalCalc>();
+  const auto computes = [](const ExpressionPtr& value) { return !value->arguments.empty(); };
+  isComputedFrom |= calc != nullptr && std::ranges::any_of(calc->projections, computes);
+  for (const LogicalPtr& input : node.inputs) requireCheckablePatterns(*input, subquery, isComputedFrom);
+}
+
 LogicalPtr bindNestedQuery(const ast::Query& query, ExpressionBinder& binder, bool forSemiJoin) {
   QueryContext context = binder.context;
   context.outer = &binder;
   context.makesSemiJoins = forSemiJoin;
   LogicalPtr plan = bindQuery(query, context);
-  const LogicalNode* match =
-      findNode(*plan, [](const LogicalNode& node) { return node.as<LogicalMatch>() != nullptr; });
-  // It checks the subquery's own text twice, and the second time takes a pattern's variables for tables.
-  if (match != nullptr && match->span.file == query.span.file && match->span.begin >= query.span.begin &&
-      match->span.end <= query.span.end)
-    throwInvalid(match->span, "Flink cannot plan MATCH_RECOGNIZE within a subquery of an expression",
-                 "name it in a WITH before the statement");
+  requireCheckablePatterns(*plan, query.span, false);
   return plan;
 }
 
@@ -89,17 +99,18 @@ SubqueryTest bindTest(const ast::Subquery& written, Span span, ExpressionBinder&
   return {subquery, false};
 }
 
-ExpressionPtr valueOf(const SubqueryTest& test, bool mustHold, ExpressionBinder& binder) {
-  const Subquery& subquery = test.subquery;
-  if (waitsForFirstRow(subquery, mustHold && !test.negated)) {
+ExpressionPtr valueOf(const SubqueryTest& test, std::optional<bool> unknownCountsAs,
+                      ExpressionBinder& binder) {
+  Subquery subquery = test.subquery;
+  if (unknownCountsAs) subquery.unknownCountsAs = *unknownCountsAs != test.negated;
+  if (waitsForFirstRow(subquery)) {
     binder.context.statement.warnings.push_back(
         {"while this subquery has no rows, Flink holds back every row of the query round it (quirk "
          "empty-subquery-holds-rows)",
          subquery.span.locate(),
          "weir does the same; EXISTS, and an IN that is a plain condition of WHERE, do not wait"});
   }
-  const ExpressionPtr value =
-      joinSubquery(binder.plan, subquery, mustHold && !test.negated, binder.session());
+  const ExpressionPtr value = joinSubquery(binder.plan, subquery, binder.session());
   return test.negated ? makeCall("NOT", {value}, binder.session(), subquery.span) : value;
 }
 
@@ -139,6 +150,8 @@ struct Conjuncts {
       for (const ast::ExprPtr& part : all->arguments) add(*part, binder, forSemiJoin);
       return;
     }
+    if (const ast::Call* truth = asCallTo(condition, "IS TRUE"))
+      return add(*truth->arguments[0], binder, forSemiJoin);
     const ast::Expr* core = &condition;
     bool negated = false;
     for (; const ast::Call* negation = asCallTo(*core, "NOT"); negated = !negated)
@@ -190,14 +203,28 @@ bool applyWithSemiJoins(const ast::Expr& condition, ExpressionBinder& binder) {
 }  // namespace
 
 ExpressionPtr bindSubquery(const ast::Subquery& subquery, Span span, ExpressionBinder& binder) {
-  return valueOf(bindTest(subquery, span, binder, false), false, binder);
+  return valueOf(bindTest(subquery, span, binder, false), std::nullopt, binder);
+}
+
+ExpressionPtr bindTested(std::string_view test, const ast::Expr& operand, ExpressionBinder& binder) {
+  const ast::Call* negation = asCallTo(operand, "NOT");
+  const ast::Expr& core = negation == nullptr ? operand : *negation->arguments[0];
+  const auto* written = std::get_if<ast::Subquery>(&core.node);
+  if (written == nullptr || !isMembership(*written)) return binder.bind(operand);
+  if (test != "IS TRUE") {
+    throwUnsupported(core.span, fmt::format("{} after an IN subquery", test),
+                     "write it with EXISTS, or use the IN as it is");
+  }
+  SubqueryTest bound = bindTest(*written, core.span, binder, false);
+  bound.negated ^= negation != nullptr;
+  return valueOf(bound, false, binder);
 }
 
 void applyCondition(const ast::Expr& condition, ExpressionBinder& binder) {
   if (binder.context.makesSemiJoins && applyWithSemiJoins(condition, binder)) return;
   const Conjuncts conjuncts(condition, binder, false);
   Expressions conditions;
-  for (const SubqueryTest& test : conjuncts.tests) conditions.push_back(valueOf(test, true, binder));
+  for (const SubqueryTest& test : conjuncts.tests) conditions.push_back(valueOf(test, false, binder));
   conjuncts.filterByOthers(binder, std::move(conditions));
 }
 

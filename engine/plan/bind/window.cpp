@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "engine/expr/simplify.h"
 #include "engine/plan/time_attributes.h"
 
@@ -84,6 +86,13 @@ LegacyWindow bindLegacyWindow(const ast::Call& call, Span span, ExpressionBinder
                   .span = span};
   const ExpressionPtr time = binder.bindValue(*call.arguments[0]);
   const Column timeColumn{"", time->type, nominalTimeOf(*time, binder.plan->columns)};
+  const auto holdsTimeAttribute = [&](const Expression& part) {
+    return part.type.children && std::ranges::any_of(part.arguments, [&](const ExpressionPtr& item) {
+             return nominalTimeOf(*item, binder.plan->columns) != TimeAttribute::None;
+           });
+  };
+  if (timeColumn.time == TimeAttribute::None && anyPart(*time, holdsTimeAttribute))
+    throwUnsupported(time->span, "a window over a time that is taken out of a collection or a ROW");
   return {windowOver(spec, timeColumn, call.arguments[0]->span, binder.session()), time,
           spellingOf(call, binder)};
 }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "engine/expr/coercion.h"
+#include "engine/expr/connectives.h"
 #include "engine/expr/simplify.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/aggregate.h"
@@ -33,6 +35,16 @@ void countReads(const Expressions& expressions, std::vector<size_t>& reads) {
   }
 }
 
+/// Whether `tested` is a whole number that is cast to a wider type, and that could equal the literal.
+bool widensOnly(const Expression& tested, const Expression& literal) {
+  if (!isLosslessCast(tested) || !tested.type.isInteger() || !literal.isLiteral() ||
+      !literal.type.isInteger())
+    return false;
+  const ExpressionPtr narrowed =
+      makeCast(makeLiteral(literal.literal, literal.type), tested.arguments[0]->type);
+  return narrowed->literal == literal.literal;
+}
+
 /// For `column = literal` or `column IS NULL`, notes the literal as that column's value.
 void noteEquality(const Expression& condition, const Schema& input, Expressions& known) {
   if (condition.isCallTo("IS NULL") && condition.arguments[0]->isColumn()) {
@@ -40,9 +52,10 @@ void noteEquality(const Expression& condition, const Schema& input, Expressions&
     if (input[column.column].time == TimeAttribute::None) known[column.column] = makeLiteral({}, column.type);
   }
   if (!condition.isCallTo("=")) return;
-  const bool columnFirst = condition.arguments[0]->isColumn();
-  const Expression& column = *condition.arguments[columnFirst ? 0 : 1];
-  const Expression& literal = *condition.arguments[columnFirst ? 1 : 0];
+  const bool literalFirst = condition.arguments[0]->isLiteral();
+  const Expression& tested = *condition.arguments[literalFirst ? 1 : 0];
+  const Expression& literal = *condition.arguments[literalFirst ? 0 : 1];
+  const Expression& column = widensOnly(tested, literal) ? *tested.arguments[0] : tested;
   if (!column.isColumn() || !literal.isLiteral() || input[column.column].time != TimeAttribute::None) return;
   const bool sameRepresentation =
       (column.type.isInteger() && literal.type.isInteger()) ||
@@ -51,19 +64,13 @@ void noteEquality(const Expression& condition, const Schema& input, Expressions&
   if (sameRepresentation) known[column.column] = makeLiteral(literal.literal, column.type, literal.span);
 }
 
-/// A constant keeps the type of what it was computed from. Flink writes one that may be NULL as a CAST, and
-/// its rules do not know such a column for a constant.
+/// A projection keeps the type of what it was simplified from. Where only that may be NULL, Flink writes a
+/// CAST, and its rules do not know such a value for a constant or a column.
 ExpressionPtr typedLike(const ExpressionPtr& value, const Expression& original) {
-  if (!value->isLiteral() || value->type.nullable || !original.type.nullable) return value;
-  auto literal = std::make_shared<Expression>(*value);
-  literal->type.nullable = true;
-  return literal;
-}
-
-/// The input's constants, and those that the conditions fix.
-Expressions constantsWhere(const Expressions& conditions, Expressions known, const Schema& input) {
-  for (const ExpressionPtr& condition : conditions) noteEquality(*condition, input, known);
-  return known;
+  if (value->type.nullable || !original.type.nullable) return value;
+  auto cast = std::make_shared<Expression>(*value);
+  cast->type.nullable = true;
+  return cast;
 }
 
 }  // namespace
@@ -112,9 +119,11 @@ LogicalPtr LogicalCalc::mergedWithInput() const {
   }
   Expressions both = lower.conditions;
   for (const ExpressionPtr& condition : conditions) both.push_back(substitute(condition, lower.projections));
-  return std::make_shared<LogicalCalc>(
-      lower.input(), std::move(both), substitute(projections, lower.projections), namesOf(columns),
-      span.file != nullptr ? span : lower.span, isBareFilter && lower.isBareFilter);
+  Expressions values = substitute(projections, lower.projections);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = typedLike(values[i], *projections[i]);
+  return std::make_shared<LogicalCalc>(lower.input(), std::move(both), std::move(values), namesOf(columns),
+                                       span.file != nullptr ? span : lower.span,
+                                       isBareFilter && lower.isBareFilter);
 }
 
 LogicalPtr LogicalCalc::simplified(const Expressions& constantsBelow, const Session& session) const {
@@ -139,7 +148,8 @@ LogicalPtr LogicalCalc::simplified(const Expressions& constantsBelow, const Sess
 bool LogicalCalc::onlyRenames() const {
   if (!conditions.empty() || projections.size() != input()->columns.size()) return false;
   for (size_t column = 0; column < projections.size(); ++column) {
-    if (!projections[column]->isColumn() || projections[column]->column != column) return false;
+    if (!isPlainCopy(*projections[column], input()->columns) || projections[column]->column != column)
+      return false;
   }
   return true;
 }
@@ -152,11 +162,16 @@ LogicalPtr LogicalCalc::rewritten(const Session& session) const {
   // Flink's filter stays above a SELECT with OVER, so what it fixes is no constant in that SELECT.
   const bool filtersOver = isBareFilter && underProjections(input()).source->as<LogicalOver>() != nullptr;
   if (LogicalPtr merged = filtersOver ? nullptr : mergedWithInput()) return merged;
-  if (LogicalPtr simpler = simplified(input()->eachConstant(), session)) return simpler;
+  const LogicalPtr simpler = simplified(input()->eachConstant(), session);
+  if (simpler && !sameExpressions(simpler->as<LogicalCalc>()->conditions, conditions))
+    return with(input(), simpler->as<LogicalCalc>()->conditions, projections);
   if (isEmptyRelation(*input()) || std::ranges::any_of(conditions, &Expression::isLiteral)) {
     return emptyRelation(columns, span);
   }
+  // A filter moves down first. What it fixes is a constant here only if that shows from where it comes to
+  // rest.
   if (LogicalPtr pushed = withConditionsPushed(session)) return pushed;
+  if (simpler) return simpler;
   return isBareFilter && changesNothing() ? input() : nullptr;
 }
 
@@ -202,6 +217,20 @@ size_t LogicalCalc::computedColumns() const {
 
 bool isPlainConstant(const Expression& value) {
   return value.isLiteral() && (!value.type.nullable || value.literal.isNull());
+}
+
+bool isPlainCopy(const Expression& value, const Schema& input) {
+  return value.isColumn() && (!value.type.nullable || input[value.column].type.nullable);
+}
+
+Expressions constantsWhere(const Expressions& conditions, Expressions known, const Schema& input) {
+  ColumnSet disputed = ColumnSet::none(known.size());
+  for (const ExpressionPtr& condition : conditions) {
+    noteEquality(*condition, input, known);
+    if (!condition->isCallTo("=") && !condition->isCallTo("IS NULL")) disputed.add(*condition);
+  }
+  for (const size_t column : disputed.list()) known[column] = nullptr;
+  return known;
 }
 
 Projected underProjections(LogicalPtr plan) {

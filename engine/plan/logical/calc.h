@@ -43,6 +43,12 @@ class LogicalCalc final : public LogicalNode {
 
 /// Whether Flink's rules know a projection for a constant.
 bool isPlainConstant(const Expression& value);
+/// Whether they know it for a copy of a column. Where only the projection may be NULL, Flink has a CAST.
+bool isPlainCopy(const Expression& value, const Schema& input);
+
+/// The `known` constants and those that the conditions fix, less each that a condition other than an equality
+/// reads: Flink takes that for a contradiction.
+Expressions constantsWhere(const Expressions& conditions, Expressions known, const Schema& input);
 
 LogicalPtr project(LogicalPtr input, Expressions projections, const std::vector<std::string>& names,
                    Span span = {});

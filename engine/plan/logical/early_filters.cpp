@@ -59,10 +59,17 @@ class EarlyFilters {
   }
 
   LogicalPtr outOfJoinConditions(const LogicalPtr& node) const {
-    if (node->as<LogicalJoin>() == nullptr) return node;
+    const auto* written = node->as<LogicalJoin>();
+    if (written == nullptr) return node;
+    Joining joining = *written;
+    if (joining.kind == JoinKind::Inner || joining.kind == JoinKind::Semi)
+      joining.conditions =
+          withOneKeyForEachColumn(std::move(joining.conditions), written->leftWidth(), session_);
+    const auto join = std::make_shared<LogicalJoin>(node->inputs[kLeftSide], node->inputs[kRightSide],
+                                                    std::move(joining), node->span);
     Expressions none;
-    const LogicalPtr pushed = node->as<LogicalJoin>()->pushingFilters(none, session_, false);
-    return pushed ? pushed : node;
+    const LogicalPtr pushed = join->pushingFilters(none, session_, false);
+    return pushed ? pushed : join;
   }
 
  private:

@@ -6,8 +6,10 @@
 
 #include "engine/base/error.h"
 #include "engine/expr/coercion.h"
+#include "engine/expr/missing_item.h"
 #include "engine/expr/simplify.h"
 #include "engine/expr/value_ranges.h"
+#include "engine/functions/operators/quirk_marker.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/padded_rows.h"
@@ -118,7 +120,7 @@ LogicalPtr LogicalJoin::simplified(const Session& session) const {
   Joining simpler = *this;
   const ExpressionPtr condition = simplifyCondition(substitute(allOf(conditions, session), known), session);
   simpler.conditions = exposeEqualities(conjunctsOf(condition), session);
-  if ((decorrelated && kind == JoinKind::Inner) || kind == JoinKind::Semi)
+  if (decorrelated && kind == JoinKind::Inner)
     simpler.conditions = withOneKeyForEachColumn(std::move(simpler.conditions), leftWidth(), session);
   const auto same = [](const ExpressionPtr& one, const ExpressionPtr& other) {
     return sameExpression(*one, *other);
@@ -142,7 +144,8 @@ LogicalPtr LogicalJoin::withOperandColumns(const Session& session) const {
         continue;
       const ExpressionPtr value =
           shiftColumns(sides ? (*sides)[side] : conditions[i], -static_cast<ptrdiff_t>(offsetOf(side)));
-      operands[i][side] = appenders[side].add(value, sides ? "" : toSql(*value, inputs[side]->columns));
+      operands[i][side] = appenders[side].add(isRequiredField(*value) ? hidingNullRow(value, session) : value,
+                                              sides ? "" : toSql(*value, inputs[side]->columns));
     }
   }
   if (std::ranges::none_of(operands, [](const auto& pair) { return pair[kLeftSide] || pair[kRightSide]; }))

@@ -49,11 +49,13 @@ class LogicalJoin final : public LogicalNode, public Joining {
   /// With `copiesAcross`, a test of one side's key is made of the other side's too.
   LogicalPtr pushingFilters(Expressions& above, const Session& session, bool copiesAcross) const;
 
+  /// With its conditions simplified by its inputs' constants. Null if they stay as they are.
+  LogicalPtr simplified(const Session& session) const;
+
   const JoinKeys keys;
 
  private:
   LogicalPtr with(const LogicalNodes& newInputs, Joining joining) const;
-  LogicalPtr simplified(const Session& session) const;
   LogicalPtr withOperandColumns(const Session& session) const;
   LogicalPtr withoutEmptyInput() const;
   ExpressionPtr onOtherSide(const ExpressionPtr& condition, size_t side, const JoinKeys& pairs) const;

@@ -11,6 +11,7 @@
 #include "engine/plan/logical/set_difference.h"
 #include "engine/plan/logical/sort.h"
 #include "engine/plan/logical/union.h"
+#include "engine/plan/logical/unnest.h"
 #include "engine/plan/logical/values.h"
 
 namespace weir {
@@ -67,7 +68,8 @@ std::optional<bool> uniquenessOf(const LogicalNode& node, const ColumnIndexes& c
   if (const auto* calc = node.as<LogicalCalc>()) {
     ColumnIndexes copied;
     for (const size_t column : columns) {
-      if (calc->projections[column]->isColumn()) copied.push_back(calc->projections[column]->column);
+      if (isPlainCopy(*calc->projections[column], node.input()->columns))
+        copied.push_back(calc->projections[column]->column);
     }
     if (copied.empty() && !calc->isBareFilter && !calc->onlyRenames()) return std::nullopt;
     return uniquenessOf(*node.input(), copied);
@@ -78,9 +80,17 @@ std::optional<bool> uniquenessOf(const LogicalNode& node, const ColumnIndexes& c
                                    : containsColumns(columns, columnRange(0, aggregate->keys.size()));
   }
   if (const auto* join = node.as<LogicalJoin>()) return uniquenessOfJoin(*join, columns);
-  if (const auto* difference = node.as<LogicalSetDifference>())
-    return !difference->all && containsColumns(columns, columnRange(0, node.columns.size()));
+  if (const auto* difference = node.as<LogicalSetDifference>()) {
+    return (!difference->all && containsColumns(columns, columnRange(0, node.columns.size()))) ||
+           ((isUniqueBy(*node.inputs[kLeftSide], columns) ||
+             (difference->intersects && isUniqueBy(*node.inputs[kRightSide], columns))));
+  }
   if (node.as<LogicalUnion>() != nullptr) return false;
+  // The last column is the number of copies.
+  const auto* copies = node.as<LogicalUnnest>();
+  if (copies != nullptr && copies->copiesOnce &&
+      containsColumns(columns, columnRange(0, node.columns.size() - 1)))
+    return true;
   if (node.as<LogicalSort>() == nullptr && node.as<LogicalOver>() == nullptr) return std::nullopt;
   const ColumnIndexes passed = columnsWithin(columns, 0, node.input()->columns.size());
   const std::optional<bool> below = uniquenessOf(*node.input(), passed);

@@ -1,7 +1,5 @@
 #include "engine/plan/logical/known_conditions.h"
 
-#include <algorithm>
-
 #include "engine/expr/connectives.h"
 #include "engine/expr/value_ranges.h"
 #include "engine/functions/scalar_function.h"
@@ -80,15 +78,7 @@ Expressions knownOf(const LogicalNode& node, const Session& session, size_t dept
 }  // namespace
 
 Expressions undisputedConstantsOf(const LogicalNode& node, const Session& session) {
-  Expressions constants = node.eachConstant();
-  if (std::ranges::count(constants, nullptr) == std::ssize(constants)) return constants;
-  for (const ExpressionPtr& condition : knownOf(node, session, 0)) {
-    if (condition->isCallTo("=") || condition->isCallTo("IS NULL")) continue;
-    for (const ExpressionPtr& operand : condition->arguments) {
-      if (operand->isColumn()) constants[operand->column] = nullptr;
-    }
-  }
-  return constants;
+  return constantsWhere(knownOf(node, session, 0), node.eachConstant(), node.columns);
 }
 
 Expressions withKnownTestsDecided(Expressions conditions, const LogicalNode& input, const Session& session) {

@@ -5,7 +5,7 @@
 // Before it moves any filter, Flink simplifies each filter and projection by what it knows of their rows.
 namespace weir {
 
-/// The node's constants, less those of which it knows anything else: it takes that for a contradiction.
+/// The constants that follow from all that is known of the node's rows, its joins' conditions included.
 Expressions undisputedConstantsOf(const LogicalNode& node, const Session& session);
 
 /// The conditions on rows of `input`, with each test of a column decided where what is known settles it.

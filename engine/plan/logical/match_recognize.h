@@ -36,6 +36,8 @@ struct MatchClauses {
   /// The partition keys, then the MEASURES.
   MatchExpressions measures;
   Schema output;
+  /// Whether DEFINE puts a pattern variable before a column.
+  bool definesByVariable = false;
 };
 
 /// Flink moves no filter through it, and prunes neither its input nor its measures.

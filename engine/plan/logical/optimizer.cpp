@@ -5,6 +5,7 @@
 #include "engine/base/invariant.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/join.h"
 #include "engine/plan/logical/known_conditions.h"
 #include "engine/plan/logical/rank_passes.h"
 #include "engine/plan/logical/scan.h"
@@ -78,8 +79,18 @@ LogicalPtr tidiedCalc(LogicalPtr node, const Session& session) {
 LogicalPtr rewrite(const LogicalPtr& plan, const Session& session) { return Rewriter(session).rewrite(plan); }
 
 LogicalPtr withEachCalcSimplified(const LogicalPtr& plan, const Session& session) {
-  return fromLeaves(plan, [&](const LogicalPtr& node) {
-    return node->as<LogicalCalc>() != nullptr ? simplifiedInPlace(node, session) : node;
+  // Filters come first, while the projections below them still hide no constant in a CAST.
+  LogicalPtr simpler = plan;
+  for (const bool filters : {true, false}) {
+    simpler = fromLeaves(simpler, [&](const LogicalPtr& node) {
+      const auto* calc = node->as<LogicalCalc>();
+      return calc != nullptr && calc->isBareFilter == filters ? simplifiedInPlace(node, session) : node;
+    });
+  }
+  return fromLeaves(simpler, [&](const LogicalPtr& node) {
+    const LogicalPtr join =
+        node->as<LogicalJoin>() != nullptr ? node->as<LogicalJoin>()->simplified(session) : nullptr;
+    return join ? join : node;
   });
 }
 
@@ -93,7 +104,8 @@ LogicalPtr withProjectionsPushed(const LogicalPtr& plan) {
     node = std::move(next);
   }
   const auto* aggregate = node->as<LogicalAggregate>();
-  if (aggregate != nullptr && !aggregate->columnsRead().list().empty()) node = aggregate->withOwnInput();
+  if (aggregate != nullptr && !aggregate->readsInputAsItIs && !aggregate->columnsRead().list().empty())
+    node = aggregate->withOwnInput();
   return withEachInput(node, withProjectionsPushed);
 }
 

@@ -9,7 +9,8 @@ namespace weir {
 /// Applies every node's rules, from the leaves up, until none applies.
 LogicalPtr rewrite(const LogicalPtr& plan, const Session& session);
 
-/// Simplifies each filter and projection where it stands, and merges projections that stand together.
+/// Simplifies each filter, projection and join condition where it stands, and merges projections that stand
+/// together.
 LogicalPtr withEachCalcSimplified(const LogicalPtr& plan, const Session& session);
 
 /// Moves projections down, so that operators carry fewer columns.

@@ -8,7 +8,6 @@
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
 #include "engine/plan/logical/over.h"
-#include "engine/plan/logical/sink.h"
 #include "engine/plan/time_attributes.h"
 
 namespace weir {
@@ -24,7 +23,6 @@ struct Demand {
   Expressions timestamps = {};
   /// The columns that are needed as they are, and not only to compute with.
   ColumnSet asTheyAre = columns;
-  bool isOfSink = false;
 
   void add(const Expression& value) {
     columns.add(value);
@@ -63,7 +61,6 @@ void addPartsBeforeOver(const Expressions& values, size_t width, Expressions& pa
 
 Demand demandBelow(const LogicalCalc& calc, const Demand& above) {
   Demand below{ColumnSet::none(calc.input()->columns.size()), {}};
-  below.isOfSink = above.isOfSink;
   // Inlining can double an expression at each of a stack of views.
   constexpr size_t kMostParts = 100;
   below.timestamps = substitute(above.timestamps, calc.projections);
@@ -94,13 +91,13 @@ bool computesBeforeOver(const Demand& demand, const ColumnIndexes& readByOver) {
 }
 
 /// Above a temporal LEFT JOIN, Flink has a CAST to make each NOT NULL column of the right side nullable.
-bool readsPaddedKey(const LogicalNode& node, const ColumnSet& read) {
+void addCastsOfPaddedKeys(const LogicalNode& node, Demand& demand) {
   const auto* join = node.as<LogicalJoin>();
-  if (join == nullptr || join->right != Joining::Right::Versioned || join->kind != JoinKind::Left)
-    return false;
+  if (join == nullptr || join->right != Joining::Right::Versioned || join->kind != JoinKind::Left) return;
   const Schema& right = join->inputs[kRightSide]->columns;
-  return std::ranges::any_of(read.slice(join->leftWidth(), right.size()).list(),
-                             [&](size_t column) { return !right[column].type.nullable; });
+  for (const size_t column : demand.columns.slice(join->leftWidth(), right.size()).list()) {
+    if (!right[column].type.nullable) demand.computations.push_back({join->leftWidth() + column});
+  }
 }
 
 void requireVaryingOrder(const OverCall& over, const Expressions& values) {
@@ -146,7 +143,9 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
     if (!demand.columns.contains(width + i)) continue;
     calls.push_back(over.calls[i]);
     addColumnsOf(calls.back(), read);
-    if (!std::ranges::all_of(calls.back().call.arguments, &Expression::isColumn))
+    // The bound of a frame is a literal like any other.
+    if (!std::ranges::all_of(calls.back().call.arguments, &Expression::isColumn) ||
+        calls.back().window.frame.preceding.value_or(0) != 0)
       demand.computations.emplace_back();
   }
   Demand below{demand.columns.slice(0, width), demand.computations};
@@ -164,12 +163,11 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
   Expressions values = referencesTo(base->columns);
   const ColumnIndexes readTwice = columnsReadTwice(calls, demand.columns, width);
   while (const LogicalCalc* calc = merges ? asMergingProjection(*base) : nullptr) {
-    // What would be computed anew for each use, as PROCTIME() would, stays in its own projection. Further
-    // down in a plan, some other rule of Flink's merges the two all the same.
+    // What would be computed anew for each use, as PROCTIME() would, stays in its own projection.
     const auto varies = [&](size_t column) {
       return values[column]->isColumn() && !isDeterministic(*calc->projections[values[column]->column]);
     };
-    if (demand.isOfSink && std::ranges::any_of(readTwice, varies)) break;
+    if (std::ranges::any_of(readTwice, varies)) break;
     below = demandBelow(*calc, below);
     values = substitute(std::move(values), calc->projections);
     base = calc->input();
@@ -185,8 +183,8 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
   ColumnSet readOfBase = ColumnSet::none(base->columns.size());
   for (const size_t column : read.list()) readOfBase.add(*values[column]);
   ColumnSet passed = columnsKnownToFlink(*base);
-  const bool computesBefore =
-      computesBeforeOver(below, readOfBase.list()) || readsPaddedKey(*base, below.columns);
+  addCastsOfPaddedKeys(*base, below);
+  const bool computesBefore = computesBeforeOver(below, readOfBase.list());
   // Flink passes on what the SELECT makes of such a time, which is added below, and not the time.
   const auto isInlined = [&](size_t column) {
     const Expression& value = *values[column];
@@ -243,8 +241,6 @@ LogicalPtr settle(const LogicalPtr& node, const Demand& demand) {
     Demand below{ColumnSet::all(input->columns.size()), {}};
     if (const LogicalCalc* calc = asMergingProjection(*node)) {
       below = demandBelow(*calc, demand);
-    } else if (node->as<LogicalSink>() != nullptr) {
-      below.isOfSink = true;
     } else if (const auto* aggregate = node->as<LogicalAggregate>()) {
       if (!aggregate->columnsRead().list().empty()) below = {aggregate->columnsRead(), {}};
     }

@@ -3,11 +3,11 @@
 #include <utility>
 
 #include "engine/base/error.h"
-#include "engine/expr/coercion.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
+#include "engine/plan/logical/keys.h"
 #include "engine/plan/logical/union.h"
 #include "engine/plan/logical/unnest.h"
 #include "engine/plan/logical/values.h"
@@ -32,7 +32,7 @@ LogicalPtr distinctMatches(const LogicalPtr& left, const LogicalPtr& right, Join
   Expressions values = referencesTo(left->columns);
   for (size_t column = 0; column < width; ++column) {
     if (!values[column]->type.nullable && right->columns[column].type.nullable)
-      values[column] = makeExplicitCast(values[column], values[column]->type, span);
+      values[column] = makeColumn(column, values[column]->type.withNullable(true));
   }
   return std::make_shared<LogicalAggregate>(
       makeJoin(project(left, values, namesOf(left->columns)), right, kind, std::move(conditions), span),
@@ -69,7 +69,8 @@ LogicalPtr repeat(const LogicalSetDifference& difference, const LogicalPtr& tall
   ColumnIndexes kept = columnRange(0, width);
   kept.push_back(appender.add(copies));
   const Unnesting repetition{.collection = makeColumn(width, copies->type),
-                             .lostColumns = difference.lostColumns};
+                             .lostColumns = difference.lostColumns,
+                             .copiesOnce = isUniqueBy(difference, columnRange(0, width))};
   return selectColumns(
       std::make_shared<LogicalUnnest>(selectColumns(appender.finish(), kept), repetition, difference.span),
       columnRange(0, width));

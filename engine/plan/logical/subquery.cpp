@@ -10,6 +10,7 @@
 #include "engine/plan/logical/join.h"
 #include "engine/plan/logical/keys.h"
 #include "engine/plan/logical/optimizer.h"
+#include "engine/plan/logical/values.h"
 
 namespace weir {
 namespace {
@@ -36,10 +37,31 @@ bool onlyFiltersAndProjects(const LogicalNode& plan) {
   return !isCorrelated(plan) || (plan.as<LogicalCalc>() != nullptr && onlyFiltersAndProjects(*plan.input()));
 }
 
+/// As `(SELECT o.price * rate FROM rates)` does.
+bool readsOuterOnlyInSelect(const LogicalNode& plan) {
+  const auto* select = plan.as<LogicalCalc>();
+  return select != nullptr && select->conditions.empty() && isCorrelated(plan) &&
+         !isCorrelated(*plan.input());
+}
+
+/// The rows of an EXISTS, whose SELECT list does not count.
+LogicalPtr rowsOf(const LogicalPtr& plan) {
+  const auto* select = plan->as<LogicalCalc>();
+  const auto isOuter = [](const ExpressionPtr& value) { return readsOuter(*value); };
+  return select != nullptr && select->conditions.empty() && std::ranges::any_of(select->projections, isOuter)
+             ? plan->input()
+             : plan;
+}
+
 bool comparesNullable(const Subquery& subquery) {
   const auto isNullable = [](const ExpressionPtr& value) { return value->type.nullable; };
   return std::ranges::any_of(subquery.operands, isNullable) ||
          std::ranges::any_of(referencesTo(subquery.plan->columns), isNullable);
+}
+
+/// Where UNKNOWN counts as TRUE, Flink counts the NULLs even if there can be none.
+bool countsNulls(const Subquery& subquery) {
+  return subquery.unknownCountsAs.value_or(comparesNullable(subquery));
 }
 
 bool hasGroupingSets(const LogicalNode& node) {
@@ -82,7 +104,14 @@ class SubqueryJoiner {
       : input_(input), outer_(input), session_(session), span_(span) {}
 
   ExpressionPtr scalar(const LogicalPtr& plan) {
-    if (const std::optional<OneRow> row = asOneRow(plan)) return oneRow(*row)[0];
+    if (const std::optional<OneRow> row = asOneRow(plan)) {
+      if (readsOuterOnlyInSelect(*plan))
+        throwInvalid(span_,
+                     "Flink cannot plan a subquery that computes with the outer row after its aggregate",
+                     "move the computation out of the subquery");
+      return oneRow(*row)[0];
+    }
+    if (readsOuterOnlyInSelect(*plan)) return computedAfterJoin(*plan->as<LogicalCalc>());
     const Decorrelated right = standAlone(plan);
     const bool isUnique = onlyFiltersAndProjects(*plan) && isUniqueBy(*right.plan, right.correlatedColumns());
     if (isUnique) return attach({right.plan, right.conditions}, JoinKind::Left)[0];
@@ -96,9 +125,13 @@ class SubqueryJoiner {
     return call("IS NOT NULL", {attach(marked(standAlone(distinct(rows, span_))), JoinKind::Left).back()});
   }
 
-  ExpressionPtr in(const Subquery& subquery, bool mustHold) {
+  ExpressionPtr in(const Subquery& subquery) {
     const LogicalPtr& plan = subquery.plan;
-    const bool mayBeUnknown = !mustHold && comparesNullable(subquery);
+    if (readsOuterOnlyInSelect(*plan) && underProjections(plan).source->as<LogicalValues>() != nullptr) {
+      throwInvalid(span_, "Flink cannot plan an IN whose subquery reads the outer row and no table",
+                   "compare with the value itself");
+    }
+    const bool mayBeUnknown = countsNulls(subquery);
     if (std::ranges::all_of(subquery.operands, &Expression::isLiteral) ||
         (mayBeUnknown && plan->columns.size() > 1)) {
       throwUnsupported(
@@ -190,6 +223,16 @@ class SubqueryJoiner {
   }
 
  private:
+  ExpressionPtr computedAfterJoin(const LogicalCalc& select) {
+    const LogicalPtr rows = marked({select.input(), {}}).plan;
+    AggregateCalls calls;
+    for (const ExpressionPtr& column : referencesTo(rows->columns))
+      calls.push_back(aggregate("SINGLE_VALUE", {column}));
+    const Expressions row = attach({aggregated(rows, calls), {}}, JoinKind::Left);
+    const ExpressionPtr value = seenFromJoin(substitute(select.projections[0], row), 0);
+    return call("CASE", {call("IS NULL", {row.back()}), makeLiteral({}, value->type), value});
+  }
+
   /// When the subquery is correlated with a key of the input, Flink joins the single rows and then groups
   /// by all of the input's columns. Gives the results, or nothing if that is not so.
   Expressions regrouped(const LogicalAggregate& aggregation) {
@@ -258,22 +301,21 @@ class SubqueryJoiner {
 
 }  // namespace
 
-ExpressionPtr joinSubquery(LogicalPtr& input, const Subquery& subquery, bool mustHold,
-                           const Session& session) {
+ExpressionPtr joinSubquery(LogicalPtr& input, const Subquery& subquery, const Session& session) {
   SubqueryJoiner joiner(input, session, subquery.span);
   switch (subquery.kind) {
     case Subquery::Kind::Scalar: return joiner.scalar(subquery.plan);
-    case Subquery::Kind::Exists: return joiner.exists(subquery.plan);
-    case Subquery::Kind::In: return joiner.in(subquery, mustHold);
+    case Subquery::Kind::Exists: return joiner.exists(rowsOf(subquery.plan));
+    case Subquery::Kind::In: return joiner.in(subquery);
     case Subquery::Kind::Some:
     case Subquery::Kind::All: break;
   }
   return joiner.quantified(subquery);
 }
 
-bool waitsForFirstRow(const Subquery& subquery, bool mustHold) {
+bool waitsForFirstRow(const Subquery& subquery) {
   if (subquery.kind != Subquery::Kind::In) return !subquery.operands.empty();
-  return !mustHold && comparesNullable(subquery) && !isCorrelated(*subquery.plan);
+  return countsNulls(subquery) && !isCorrelated(*subquery.plan);
 }
 
 bool losesGroupingSets(const Subquery& subquery) {
@@ -286,7 +328,8 @@ LogicalPtr filterBySubquery(const LogicalPtr& input, const Subquery& subquery, b
   if (isExists && asOneRow(subquery.plan)) return filter(input, {truthLiteral(Value::boolean(!negated))});
   if (hasLateralJoin(*subquery.plan) || hasLateralJoin(*input)) return nullptr;
   const LogicalPtr plan = isCorrelated(*subquery.plan) ? groupedByAllKeys(subquery.plan) : subquery.plan;
-  std::optional<Decorrelated> right = liftConditions(isExists ? selectColumns(plan, {}) : plan, session);
+  std::optional<Decorrelated> right =
+      liftConditions(isExists ? selectColumns(rowsOf(plan), {}) : plan, session);
   if (!right) return nullptr;
   if (const LogicalNode* reader =
           plan == subquery.plan ? nullptr : findNode(*subquery.plan, readsSetNumber)) {

@@ -19,16 +19,16 @@ struct Subquery {
   /// The sign before SOME or ALL: <, <=, > or >=.
   std::string comparison;
   Span span;
+  /// What an UNKNOWN result is as good as, where it is used. Empty if the three results are told apart.
+  std::optional<bool> unknownCountsAs;
 };
 
-/// Joins more columns to `input`, and gives the subquery's value over them. With `mustHold`, rows for which
-/// the value is not TRUE are of no interest.
-ExpressionPtr joinSubquery(LogicalPtr& input, const Subquery& subquery, bool mustHold,
-                           const Session& session);
+/// Joins more columns to `input`, and gives the subquery's value over them.
+ExpressionPtr joinSubquery(LogicalPtr& input, const Subquery& subquery, const Session& session);
 
 /// Whether joinSubquery's plan emits nothing until the subquery has a row, since it joins an aggregate of
 /// them.
-bool waitsForFirstRow(const Subquery& subquery, bool mustHold);
+bool waitsForFirstRow(const Subquery& subquery);
 
 /// The rows of `input` for which an IN or EXISTS is TRUE, or with `negated` FALSE. Null where Flink does not
 /// make a semi or anti join of it.

@@ -26,7 +26,17 @@ void requireNullableItems(const LogicalNode& plan) {
     if (type.kind != TypeKind::Array || type.element().nullable || type.element().kind == TypeKind::Row)
       continue;
     const auto* calc = plan.as<LogicalCalc>();
-    if (calc != nullptr && !calc->columnsRead().contains(unnest->input()->columns.size())) continue;
+    const size_t item = unnest->input()->columns.size();
+    const auto isItem = [&](const ExpressionPtr& value) {
+      return value->isColumn() && value->column == item;
+    };
+    if (calc != nullptr && std::ranges::none_of(calc->projections, isItem)) {
+      const bool alwaysHasItems = unnest->collection->isCallTo("ARRAY") && unnest->conditions.empty();
+      if (alwaysHasItems || !calc->columnsRead().contains(item)) continue;
+      throwUnsupported(
+          unnest->span, "computing with the NOT NULL elements of a LEFT JOIN with an UNNEST",
+          "Flink does not expect the NULL that pads a row; CAST the array to one whose elements may be NULL");
+    }
     throwInvalid(unnest->span,
                  "Flink cannot plan a LEFT JOIN with an UNNEST whose elements are NOT NULL: it reports a "
                  "type mismatch",

@@ -14,6 +14,8 @@ struct Unnesting {
   Expressions conditions;
   /// For the copies of an INTERSECT ALL or an EXCEPT ALL: whether some of its columns went uncompared.
   bool lostColumns = false;
+  /// For the same: whether Flink takes it that no row comes twice.
+  bool copiesOnce = false;
 };
 
 /// Joins each row with the items of one of its own collections.
@@ -24,7 +26,7 @@ class LogicalUnnest final : public LogicalNode, public Unnesting {
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
 };
 
-/// Throws an Invalid error if the plan uses the items of a LEFT JOIN with an UNNEST, and they are NOT NULL.
+/// Throws if the plan uses the items of a LEFT JOIN with an UNNEST, and they are NOT NULL.
 void requireNullableItems(const LogicalNode& plan);
 
 /// The columns that UNNEST gives for a collection of this type, under Flink's names.

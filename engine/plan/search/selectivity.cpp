@@ -101,19 +101,44 @@ class ColumnGuess {
   double ofAll(const Expressions& conditions) const {
     double share = 1;
     for (const ExpressionPtr& condition : conditions)
-      share *= isMergedAway(*condition, conditions) ? 1 : of(*condition);
+      share *= isMergedAway(*condition, conditions) ? 1
+               : conditions.size() > 1              ? ofConjunct(*condition)
+                                                    : of(*condition);
     return share;
   }
 
  private:
+  /// Beside another condition, `a AND b OR c` counts as `a OR c` and `b OR c`.
+  double ofConjunct(const Expression& test) const {
+    // The clauses multiply.
+    constexpr size_t kMostParts = 50;
+    const auto both = std::ranges::find_if(
+        test.arguments, [](const ExpressionPtr& branch) { return branch->isCallTo("AND"); });
+    if (!test.isCallTo("OR") || both == test.arguments.end() || valueTestedBy(test) ||
+        test.partCount > kMostParts)
+      return of(test);
+    double share = 1;
+    for (const ExpressionPtr& term : (*both)->arguments) {
+      Expressions branches = test.arguments;
+      branches[static_cast<size_t>(both - test.arguments.begin())] = term;
+      share *= ofConjunct(*withArguments(test, std::move(branches)));
+    }
+    return share;
+  }
+
   double of(const Expression& test) const {
     if (test.isLiteral()) return test.literal.isTrue() ? 1 : 0;
     if (test.isCallTo("AND")) return ofAll(test.arguments);
     if (test.isCallTo("NOT")) return 1 - of(*test.arguments[0]);
     if (test.isCallTo("OR")) {
       double sum = 0;
-      for (const ExpressionPtr& branch : test.arguments) sum += of(*branch);
-      return std::min(1.0, valueTestedBy(test) ? sum : sum - ofAll(test.arguments));
+      double product = 1;
+      for (const ExpressionPtr& branch : test.arguments) {
+        const double share = of(*branch);
+        sum += share;
+        product *= share;
+      }
+      return std::min(1.0, valueTestedBy(test) ? sum : sum - product);
     }
     if (test.isColumn()) return kEqualShare;
     if (test.isCallTo("IS NULL")) return kNullShare;

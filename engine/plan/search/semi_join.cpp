@@ -9,7 +9,8 @@ namespace weir {
 LogicalPtr belowInnerJoin(const LogicalJoin& semi) {
   if (!isSemiOrAnti(semi.kind)) return nullptr;
   const auto* calc = semi.input()->as<LogicalCalc>();
-  if (calc != nullptr && !std::ranges::all_of(calc->projections, &Expression::isColumn)) return nullptr;
+  const auto isCopy = [&](const ExpressionPtr& value) { return isPlainCopy(*value, calc->input()->columns); };
+  if (calc != nullptr && !std::ranges::all_of(calc->projections, isCopy)) return nullptr;
   const auto* inner = (calc == nullptr ? semi.input() : calc->input())->as<LogicalJoin>();
   if (inner == nullptr || inner->kind != JoinKind::Inner || inner->right == Joining::Right::Versioned)
     return nullptr;
@@ -25,9 +26,7 @@ LogicalPtr belowInnerJoin(const LogicalJoin& semi) {
   read.add(moved.conditions);
   const bool readsLeft = !read.slice(0, inner->leftWidth()).list().empty();
   const bool readsRight = !read.slice(inner->leftWidth(), width - inner->leftWidth()).list().empty();
-  if (readsLeft == readsRight || read.slice(width, tested->columns.size()).list().empty() ||
-      (readsRight && inner->right != Joining::Right::Stream))
-    return nullptr;
+  if (readsLeft == readsRight || read.slice(width, tested->columns.size()).list().empty()) return nullptr;
 
   const size_t side = readsLeft ? kLeftSide : kRightSide;
   const auto otherWidth = static_cast<ptrdiff_t>(inner->inputs[otherSide(side)]->columns.size());

@@ -209,8 +209,10 @@ Expressions readingClock(Expressions expressions, const Schema& input, const Ses
 StreamPtr translateCalc(const LogicalCalc& calc, const StreamContext& context) {
   checkWatermarkCalls(calc.conditions, calc.input()->columns);
   checkWatermarkCalls(calc.projections, calc.input()->columns);
-  if (const auto* scan = calc.input()->as<LogicalScan>()) return translateScan(*scan, &calc, context);
-  return makeCalc(translate(*calc.input(), context), calc.conditions, withFillers(calc, context),
+  const LogicalCalc filled(calc.input(), calc.conditions, withFillers(calc, context), namesOf(calc.columns),
+                           calc.span);
+  if (const auto* scan = calc.input()->as<LogicalScan>()) return translateScan(*scan, &filled, context);
+  return makeCalc(translate(*calc.input(), context), calc.conditions, filled.projections,
                   namesOf(calc.columns), calc.span);
 }
 

@@ -10,6 +10,7 @@ namespace weir {
 class StreamJoin : public ForwardingNode {
  public:
   Trends trends() const override;
+  bool pairsAllRows() const { return keys_.columns[kLeftSide].empty() && !isSemiOrAnti(kind_); }
 
  protected:
   /// `right` are the columns of the right input, or of whatever stands for it.

@@ -7,6 +7,7 @@
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/keys.h"
+#include "engine/plan/logical/optimizer.h"
 #include "engine/plan/logical/scan.h"
 #include "engine/plan/stream/join.h"
 
@@ -134,6 +135,11 @@ class StreamLookupJoin final : public StreamJoin {
 }  // namespace
 
 StreamPtr translateLookupJoin(const LogicalJoin& join, const StreamContext& context) {
+  const auto isJoin = [](const LogicalNode& node) { return node.as<LogicalJoin>() != nullptr; };
+  if (const LogicalNode* moved = findNode(*join.inputs[kRightSide], isJoin)) {
+    throwUnsupported(moved->span, "testing a looked-up column against the rows of another query",
+                     "Flink's optimiser can move the test onto the table, and then fails; write a join");
+  }
   const StreamPtr input = translate(*join.inputs[kLeftSide], context);
   requireReadableWindow(*input, join.span);
   return std::make_shared<StreamLookupJoin>(input, LookedUp(*join.inputs[kRightSide]), join, context.session);

@@ -7,6 +7,7 @@
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/stream/aggregate.h"
 #include "engine/plan/stream/calc.h"
+#include "engine/plan/stream/stacked_windows.h"
 #include "engine/plan/stream/window_function.h"
 
 namespace weir {
@@ -131,18 +132,6 @@ EmitStrategy emitStrategy(const Options& settings) {
   return emit;
 }
 
-const StreamNode& belowCalcs(const StreamNode& node) {
-  return node.as<StreamCalc>() != nullptr ? belowCalcs(*node.input()) : node;
-}
-
-/// Flink asks the lower of two window functions for its window columns, and gets none.
-void requirePlannableStack(const StreamWindowFunction& upper) {
-  if (belowCalcs(*upper.input()).as<StreamWindowFunction>() == nullptr) return;
-  throwInvalid(upper.span,
-               "Flink's planner fails on an aggregate over a window function that reads another one",
-               "aggregate the first window's rows, or leave it out");
-}
-
 /// Flink merges a window function only with an aggregate that reads it through a projection or a filter. Its
 /// optimiser leaves none where all the columns are used, or where that saves computing an unused one.
 bool readsWindowFunctionBare(const LogicalAggregate& aggregate) {
@@ -168,8 +157,6 @@ std::optional<size_t> absorbWindowFunction(PlannedAggregate& aggregate) {
   const auto ignoresWindow = [&](const ExpressionPtr& value) { return readsOnly(*value, ownColumns); };
   if (!std::ranges::all_of(conditions, ignoresWindow)) return std::nullopt;
 
-  requirePlannableStack(*function);
-
   ColumnSet read = ColumnSet::none(projections.size());
   read.add(aggregate.keys);
   addColumnsOf(aggregate.calls, read);
@@ -193,6 +180,7 @@ std::optional<size_t> absorbWindowFunction(PlannedAggregate& aggregate) {
   }
   aggregate = {makeCalc(function->input(), conditions, values, names, aggregate.input->span),
                kept.narrow(aggregate.keys), narrow(aggregate.calls, kept), aggregate.span};
+  requirePlannableStack(aggregate, function->span);
   return timeColumn;
 }
 

@@ -1,3 +1,4 @@
+#include "engine/plan/stream/join.h"
 #include "engine/plan/stream/rank.h"
 #include "engine/plan/stream/window_function.h"
 
@@ -39,15 +40,40 @@ class StreamWindowRank final : public StreamNode {
     return builder.addOperator(*this, std::move(plan));
   }
 
+  bool hasOnePartition() const { return name == "WindowRank" && spec_.partition.empty(); }
+
  private:
   WindowRankSpec spec_;
 };
+
+bool anyAtOrBelow(const StreamNode& node, bool (*test)(const StreamNode&)) {
+  return test(node) ||
+         std::ranges::any_of(node.inputs, [&](const StreamPtr& input) { return anyAtOrBelow(*input, test); });
+}
+
+bool pairsAllRows(const StreamNode& node) {
+  return node.inputs.size() == 2 && node.as<StreamJoin>() != nullptr && node.as<StreamJoin>()->pairsAllRows();
+}
+
+bool leavesFewOfAllPairs(const StreamNode& node) {
+  const auto* rank = node.as<StreamWindowRank>();
+  return (node.name == "Limit" || (rank != nullptr && rank->hasOnePartition())) &&
+         anyAtOrBelow(node, pairsAllRows);
+}
 
 }  // namespace
 
 StreamPtr translateWindowRank(const LogicalRank& rank, const StreamPtr& input) {
   requireReadableWindow(*input, rank.span);
   if (!input->window || !input->window->boundedBy(rank.partition)) return nullptr;
+  // Flink chooses by cost, and beside that of so many pairs the difference for a few rows is lost in
+  // rounding.
+  if (anyAtOrBelow(*input, leavesFewOfAllPairs)) {
+    throwUnsupported(
+        rank.span,
+        "a window Top-N of the few rows that a LIMIT or another Top-N leaves of a join without a key",
+        "Flink may make a regular Top-N of it; give the join a key");
+  }
   return std::make_shared<StreamWindowRank>(input, rank, rank.span);
 }
 
