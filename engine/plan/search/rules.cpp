@@ -99,7 +99,7 @@ LogicalNodes otherFormsOf(const LogicalNode& node, const Session& session) {
              withoutInnerDistinct(*aggregate),     withoutOuterJoin(*aggregate),
              splitAcrossJoin(*aggregate, session), withCallsExpanded(*aggregate, session)};
   } else if (const auto* join = node.as<LogicalJoin>()) {
-    forms = {belowInnerJoin(*join)};
+    forms = {belowInnerJoin(*join), belowCopies(*join)};
   } else if (const auto* sort = node.as<LogicalSort>()) {
     forms = {belowProjection(*sort)};
   }

@@ -31,5 +31,7 @@ LogicalPtr splitAcrossJoin(const LogicalAggregate& aggregate, const Session& ses
 
 /// A semi or an anti join that tests one side of an inner join is applied to that side.
 LogicalPtr belowInnerJoin(const LogicalJoin& semi);
+/// It is applied before a projection that only copies columns.
+LogicalPtr belowCopies(const LogicalJoin& semi);
 
 }  // namespace weir

@@ -5,21 +5,35 @@
 #include "engine/plan/search/rules.h"
 
 namespace weir {
+namespace {
+
+bool onlyCopies(const LogicalCalc& calc) {
+  return std::ranges::all_of(calc.projections, [&](const ExpressionPtr& value) {
+    return isPlainCopy(*value, calc.input()->columns);
+  });
+}
+
+/// What a join's conditions read, once its left columns are `values` over a row of `width`.
+Expressions followedBy(Expressions values, size_t width, const LogicalNode& right) {
+  for (size_t column = 0; column < right.columns.size(); ++column)
+    values.push_back(makeColumn(width + column, right.columns[column].type));
+  return values;
+}
+
+}  // namespace
 
 LogicalPtr belowInnerJoin(const LogicalJoin& semi) {
   if (!isSemiOrAnti(semi.kind)) return nullptr;
   const auto* calc = semi.input()->as<LogicalCalc>();
-  const auto isCopy = [&](const ExpressionPtr& value) { return isPlainCopy(*value, calc->input()->columns); };
-  if (calc != nullptr && !std::ranges::all_of(calc->projections, isCopy)) return nullptr;
+  if (calc != nullptr && !onlyCopies(*calc)) return nullptr;
   const auto* inner = (calc == nullptr ? semi.input() : calc->input())->as<LogicalJoin>();
   if (inner == nullptr || inner->kind != JoinKind::Inner || inner->right == Joining::Right::Versioned)
     return nullptr;
 
   const LogicalPtr& tested = semi.inputs[kRightSide];
   const size_t width = inner->columns.size();
-  Expressions values = calc == nullptr ? referencesTo(inner->columns) : calc->projections;
-  for (size_t column = 0; column < tested->columns.size(); ++column)
-    values.push_back(makeColumn(width + column, tested->columns[column].type));
+  const Expressions values =
+      followedBy(calc == nullptr ? referencesTo(inner->columns) : calc->projections, width, *tested);
   Joining moved = semi;
   moved.conditions = substitute(semi.conditions, values);
   ColumnSet read = ColumnSet::none(width + tested->columns.size());
@@ -36,6 +50,18 @@ LogicalPtr belowInnerJoin(const LogicalJoin& semi) {
   inputs[side] = std::make_shared<LogicalJoin>(inputs[side], tested, std::move(moved), semi.span);
   const LogicalPtr joined = inner->withInputs(std::move(inputs));
   return calc == nullptr ? joined : calc->withInputs({joined});
+}
+
+LogicalPtr belowCopies(const LogicalJoin& semi) {
+  const auto* calc = isSemiOrAnti(semi.kind) ? semi.input()->as<LogicalCalc>() : nullptr;
+  if (calc == nullptr || !onlyCopies(*calc)) return nullptr;
+  const auto [source, copies] = beforeProjections(*calc);
+  if (!source) return nullptr;
+  const LogicalPtr& tested = semi.inputs[kRightSide];
+  Joining moved = semi;
+  moved.conditions = substitute(semi.conditions, followedBy(copies, source->columns.size(), *tested));
+  return project(std::make_shared<LogicalJoin>(source, tested, std::move(moved), semi.span), copies,
+                 namesOf(semi.columns), calc->span);
 }
 
 }  // namespace weir
