@@ -7,6 +7,7 @@
 #include "engine/expr/kernels.h"
 #include "engine/functions/arguments.h"
 #include "engine/functions/families.h"
+#include "engine/functions/operators/quirk_marker.h"
 
 namespace weir {
 namespace {
@@ -106,7 +107,9 @@ Value cardinalityOf(const Value& collection) {
 
 ExpressionPtr bindElement(Call& call) {
   requireFamilies(call, {Family::Array});
-  return call.returning(call.type(0).element().withNullable(true));
+  const DataType& element = call.type(0).element();
+  const ExpressionPtr only = call.returning(element.withNullable(true));
+  return element.nullable ? only : hidingNull(only, BoundQuirk::MissingElementIsNotNull, call.session);
 }
 
 KernelPtr compileElement(const Expression& call, const Session& session) {

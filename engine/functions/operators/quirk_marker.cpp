@@ -34,6 +34,9 @@ constexpr Quirk kBoundQuirks[] = {
     {"field-of-null-row-is-not-null",
      "In COALESCE and as a join's key, a NOT NULL field of a ROW that is NULL is '' or -1 in Flink. Use "
      "IFNULL, or test the ROW first."},
+    {"missing-element-is-not-null",
+     "ELEMENT of an empty or NULL array whose elements are NOT NULL is not NULL in Flink: it is '' or -1. "
+     "Test CARDINALITY first."},
 };
 
 ExpressionPtr bindQuirkByName(Call& call) { call.reject(); }

@@ -14,7 +14,8 @@ enum class BoundQuirk : uint8_t {
   UnmatchedIsNotNull,
   FilteredListIsEmpty,
   SpreadOfOneValue,
-  FieldOfNullRow
+  FieldOfNullRow,
+  MissingElementIsNotNull
 };
 
 /// `value`, which warns of the quirk on each row for which `condition` holds.

@@ -9,6 +9,7 @@
 #include "engine/plan/bind/nested_fields.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/call_collector.h"
+#include "engine/plan/logical/decorrelate.h"
 
 namespace weir {
 namespace {
@@ -118,6 +119,16 @@ ExpressionPtr GroupedBinder::keyEqualTo(const Expression& value, Span span) cons
   return position ? outputColumn(*position, span) : nullptr;
 }
 
+/// To Flink a field of a key is no key, and a column of the outer query needs to be one too.
+void GroupedBinder::requireGrouped(const ast::Path& path) const {
+  const ExpressionPtr value = from_.findPath(path.parts);
+  if (!value || value->isColumn() || keyEqualTo(*value, {})) return;
+  throwInvalid(
+      path.span(), fmt::format("`{}` is neither in GROUP BY nor inside an aggregate", path.parts.back().text),
+      readsOuter(*value) ? "Flink asks that of the outer query's columns too; use it outside the subquery"
+                         : "add it to GROUP BY; a field of a ROW that is a key is written (r).field");
+}
+
 bool GroupedBinder::isSpelledAsKey(const ast::Expr& expression, size_t position) const {
   return std::ranges::any_of(grouping_.spellings, [&](const auto& spelling) {
     return spelling.second == position && haveOneShape(*spelling.first, expression);
@@ -161,16 +172,7 @@ ExpressionPtr GroupedBinder::intercept(const ast::Expr& expression) {
       return outputColumn(afterKeys + static_cast<size_t>(property), expression.span);
     }
   }
-  if (const auto* path = std::get_if<ast::Path>(&expression.node);
-      path != nullptr && !couldBeKey(expression)) {
-    const ExpressionPtr outer = from_.findPath(path->parts);
-    if (outer && !keyEqualTo(*outer, {})) {
-      throwInvalid(
-          expression.span,
-          fmt::format("`{}` is neither in GROUP BY nor inside an aggregate", path->parts.back().text),
-          "Flink asks that of the outer query's columns too; use it outside the subquery");
-    }
-  }
+  if (const auto* path = std::get_if<ast::Path>(&expression.node)) requireGrouped(*path);
   if (std::holds_alternative<ast::Literal>(expression.node) || !couldBeKey(expression)) return nullptr;
   const ExpressionPtr value = from_.bind(expression);
   ExpressionPtr key = keyEqualTo(*value, expression.span);

@@ -26,6 +26,7 @@ class GroupedBinder final : public ExpressionBinder {
  private:
   ExpressionPtr intercept(const ast::Expr& expression) override;
   ExpressionPtr keyEqualTo(const Expression& value, Span span) const;
+  void requireGrouped(const ast::Path& path) const;
   bool isSpelledAsKey(const ast::Expr& expression, size_t position) const;
   bool couldBeKey(const ast::Expr& expression) const;
   ExpressionPtr outputColumn(size_t column, Span span) const;

@@ -5,6 +5,7 @@
 
 #include "engine/base/text.h"
 #include "engine/expr/coercion.h"
+#include "engine/expr/missing_item.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/functions/user_function.h"
 #include "engine/plan/bind/grouping.h"
@@ -16,6 +17,23 @@
 
 namespace weir {
 namespace {
+
+/// `outer` is what `path` names in the query round the binder's.
+void requireReachableField(const Expression& outer, std::span<const ast::Identifier> path,
+                           const ExpressionBinder& binder) {
+  if (!outer.isCallTo("FIELD")) return;
+  const std::optional<Scope::Match> column = binder.context.outer->scope.find(path);
+  if (binder.clause == "UNNEST" && column && column->partsUsed == 1) {
+    throwInvalid(path[0].span,
+                 fmt::format("within UNNEST, Flink finds a field of `{}` only after the name of its table",
+                             path[0].text),
+                 fmt::format("write t.{}.{}, where t is the table or its alias", path[0].text, path[1].text));
+  }
+  if (isRequiredField(outer)) {
+    throwUnsupported(path.back().span, "reading a NOT NULL field of an outer query's ROW that may be NULL",
+                     "Flink's planner crashes on this in a subquery; select the field as a column first");
+  }
+}
 
 ExpressionPtr asOuter(const ExpressionPtr& expression) {
   return transform(expression, [](const ExpressionPtr& part) -> ExpressionPtr {
@@ -98,6 +116,7 @@ ExpressionPtr ExpressionBinder::findPath(std::span<const ast::Identifier> path) 
       return fieldAlong(value, std::span(nested->route).subspan(1), session());
     }
     const ExpressionPtr outer = context.outer == nullptr ? nullptr : context.outer->findPathForSubquery(path);
+    if (outer) requireReachableField(*outer, path, *this);
     return outer ? asOuter(outer) : nullptr;
   }
   if (match->partsUsed == 1) requireNoNestedNamesake(scope, match->column, path[0]);

@@ -62,7 +62,8 @@ BoundSelect bindSelect(const ast::Select& select, std::span<const ast::SortKey> 
 LogicalPtr bindValues(const ast::Values& values, Span span, const QueryContext& context);
 LogicalPtr bindSetOperation(const ast::SetOperation& operation, Span span, const QueryContext& context);
 BoundTable bindJoin(const ast::Join& join, const QueryContext& context);
-LogicalPtr bindUnnest(const ast::Unnest& unnest, const ast::TableRef& table, const QueryContext& context);
+LogicalPtr bindUnnest(const ast::Unnest& unnest, const ast::TableRef& table, const QueryContext& context,
+                      const char* clause = "UNNEST");
 LogicalPtr bindMatchRecognize(const ast::MatchRecognize& match, Span span, const QueryContext& context);
 LogicalPtr bindTableFunction(const ast::Call& call, Span span, const QueryContext& context);
 

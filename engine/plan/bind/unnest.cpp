@@ -13,7 +13,8 @@
 namespace weir {
 
 /// On its own, an UNNEST expands one row that has no columns. joinUnnested puts the left table in its place.
-LogicalPtr bindUnnest(const ast::Unnest& unnest, const ast::TableRef& table, const QueryContext& context) {
+LogicalPtr bindUnnest(const ast::Unnest& unnest, const ast::TableRef& table, const QueryContext& context,
+                      const char* clause) {
   if (unnest.collections.size() != 1) {
     throwInvalid(table.span, "UNNEST takes one collection in Flink",
                  "unnest each WITH ORDINALITY, and match the positions in WHERE");
@@ -21,7 +22,7 @@ LogicalPtr bindUnnest(const ast::Unnest& unnest, const ast::TableRef& table, con
   const LogicalPtr oneRow =
       std::make_shared<LogicalValues>(Schema(), std::vector<Expressions>(1), table.span);
   const Scope noColumns;
-  ExpressionBinder binder(oneRow, noColumns, context, "UNNEST");
+  ExpressionBinder binder(oneRow, noColumns, context, clause);
   const ExpressionPtr collection = binder.bindValue(*unnest.collections[0]);
   if (binder.plan != oneRow) throwUnsupported(table.span, "a subquery within UNNEST");
   const TypeKind kind = collection->type.kind;

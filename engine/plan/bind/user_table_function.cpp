@@ -69,7 +69,7 @@ LogicalPtr bindUserTableFunction(const ast::Call& call, const ast::TableRef& tab
     return bindProcess(*process, call, table.span, context);
   if (!isUserTableFunction(table, context.session())) return nullptr;
   return bindUnnest({.collections = {std::make_shared<ast::Expr>(ast::Expr{call, table.span})}}, table,
-                    context);
+                    context, "a table function");
 }
 
 }  // namespace weir

@@ -108,6 +108,8 @@ bool hasCorrelatedAggregate(const LogicalNode& node) {
          (node.as<LogicalAggregate>() != nullptr || hasCorrelatedAggregate(*node.input()));
 }
 
+bool isValues(const LogicalNode& node) { return node.as<LogicalValues>() != nullptr; }
+
 class Decorrelator {
  public:
   Decorrelator(const LogicalPtr& outer, const Session& session, Span span)
@@ -127,6 +129,8 @@ class Decorrelator {
   using Bindings = std::map<size_t, ExpressionPtr>;
 
   Decorrelated visitCalc(const LogicalCalc& calc) const {
+    requireNoOuterField(calc.conditions);
+    requireNoOuterField(calc.projections);
     Decorrelated below = visit(calc.input());
     Expressions filters = calc.conditions;
     Bindings values;
@@ -219,6 +223,17 @@ LogicalPtr Decorrelated::joinedTo(const LogicalPtr& left, JoinKind kind, Span sp
 
 bool readsOuter(const Expression& expression) { return anyPart(expression, isOuterColumn); }
 
+void requireNoOuterField(const Expressions& expressions) {
+  for (const ExpressionPtr& part : expressions) {
+    if (part->isCallTo("FIELD") && isOuterColumn(*part->arguments[0])) {
+      throwInvalid(part->span,
+                   "Flink cannot plan this subquery, as it reads a field of the outer query's ROW",
+                   "select the field as a column first");
+    }
+    requireNoOuterField(part->arguments);
+  }
+}
+
 bool isCorrelated(const LogicalNode& plan) {
   if (std::ranges::any_of(plan.inputs, [](const LogicalPtr& input) { return isCorrelated(*input); }))
     return true;
@@ -247,6 +262,7 @@ ExpressionPtr seenFromJoin(const ExpressionPtr& expression, size_t width) {
 
 std::optional<Decorrelated> liftConditions(const LogicalPtr& plan, const Session& session) {
   if (!isCorrelated(*plan)) return Decorrelated{plan, {}};
+  if (findNode(*plan, isValues) != nullptr) return std::nullopt;
   const auto* calc = plan->as<LogicalCalc>();
   const auto* aggregate = asPlainAggregate(*plan);
   if (aggregate == nullptr && (calc == nullptr || anyReadsOuter(calc->projections))) return std::nullopt;
@@ -308,6 +324,12 @@ void requireDecorrelatable(const LogicalPtr& plan, const Session& session) {
     throwInvalid(subquery->span,
                  "Flink cannot plan a correlated subquery that reads the result of a LIMIT: it reports an "
                  "unexpected correlate variable",
+                 "write the subquery as a join");
+  }
+  if (findNode(statement, isValues) != nullptr) {
+    throwInvalid(subquery->span,
+                 "Flink cannot plan this correlated subquery in a statement that also has VALUES or a SELECT "
+                 "without FROM: it reports an unexpected correlate variable",
                  "write the subquery as a join");
   }
   const LogicalPtr simplest = rewrite(plan, session);

@@ -24,6 +24,8 @@ struct Decorrelated {
 
 bool readsOuter(const Expression& expression);
 bool isCorrelated(const LogicalNode& plan);
+/// Throws an Invalid error for a field of an outer column, which only a semi or an anti join can read.
+void requireNoOuterField(const Expressions& expressions);
 
 /// The expression as a subquery would write it, with its first `width` columns as outer ones. The columns
 /// after those become the subquery's own.

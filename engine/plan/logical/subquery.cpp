@@ -224,6 +224,7 @@ class SubqueryJoiner {
 
  private:
   ExpressionPtr computedAfterJoin(const LogicalCalc& select) {
+    requireNoOuterField(select.projections);
     const LogicalPtr rows = marked({select.input(), {}}).plan;
     AggregateCalls calls;
     for (const ExpressionPtr& column : referencesTo(rows->columns))

@@ -1,10 +1,60 @@
 #include "engine/plan/logical/unnest.h"
 
+#include <algorithm>
+
 #include "engine/base/error.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
+#include "engine/plan/logical/optimizer.h"
 
 namespace weir {
+namespace {
+
+/// Flink holds a ROW that a query makes in another form than one that a type declares.
+bool hasDeclaredRows(const Expression& collection, const LogicalPtr& input) {
+  static constexpr auto makesRow = [](const Expression& part) { return part.isCallTo("ROW"); };
+  const auto computesRows = [](const LogicalNode& node) {
+    const auto* calc = node.as<LogicalCalc>();
+    return calc != nullptr && std::ranges::any_of(calc->projections, [](const ExpressionPtr& value) {
+             return anyPart(*value, makesRow);
+           });
+  };
+  return !anyPart(collection, makesRow) && findNode(*input, computesRows) == nullptr;
+}
+
+/// `reader` is null unless a Calc stands on the UNNEST.
+void checkPaddedItems(const LogicalUnnest& unnest, const LogicalCalc* reader) {
+  const std::string hint = "use CROSS JOIN, or CAST the collection to one in which all may be NULL";
+  const auto refuse = [&] {
+    throwInvalid(unnest.span,
+                 "Flink cannot plan a LEFT JOIN with an UNNEST that gives a NOT NULL column, as WITH "
+                 "ORDINALITY does: it reports a type mismatch",
+                 hint);
+  };
+  const DataType& type = unnest.collection->type;
+  const auto isRequired = [](const Field& field) { return !field.type.nullable; };
+  if (type.kind == TypeKind::Array && type.element().kind == TypeKind::Row &&
+      std::ranges::any_of(type.element().fields(), isRequired) &&
+      hasDeclaredRows(*unnest.collection, unnest.input()))
+    refuse();
+
+  const Schema items = unnestedSchema(type, unnest.withOrdinality);
+  const bool alwaysHasItems = (unnest.collection->isCallTo("ARRAY") || unnest.collection->isCallTo("MAP")) &&
+                              unnest.conditions.empty();
+  for (size_t item = 0; item < items.size(); ++item) {
+    if (items[item].type.nullable) continue;
+    const size_t column = unnest.input()->columns.size() + item;
+    const auto isItem = [&](const ExpressionPtr& value) {
+      return value->isColumn() && value->column == column;
+    };
+    if (reader == nullptr || std::ranges::any_of(reader->projections, isItem)) refuse();
+    if (!alwaysHasItems && reader->columnsRead().contains(column))
+      throwUnsupported(unnest.span, "computing with the NOT NULL elements of a LEFT JOIN with an UNNEST",
+                       hint);
+  }
+}
+
+}  // namespace
 
 LogicalUnnest::LogicalUnnest(LogicalPtr source, Unnesting unnesting, Span span)
     : LogicalNode({std::move(source)}, span), Unnesting(std::move(unnesting)) {
@@ -21,26 +71,8 @@ void requireNullableItems(const LogicalNode& plan) {
   for (const LogicalPtr& input : plan.inputs) {
     requireNullableItems(*input);
     const auto* unnest = input->as<LogicalUnnest>();
-    if (unnest == nullptr || unnest->kind != JoinKind::Left || unnest->collection->isLiteral()) continue;
-    const DataType& type = unnest->collection->type;
-    if (type.kind != TypeKind::Array || type.element().nullable || type.element().kind == TypeKind::Row)
-      continue;
-    const auto* calc = plan.as<LogicalCalc>();
-    const size_t item = unnest->input()->columns.size();
-    const auto isItem = [&](const ExpressionPtr& value) {
-      return value->isColumn() && value->column == item;
-    };
-    if (calc != nullptr && std::ranges::none_of(calc->projections, isItem)) {
-      const bool alwaysHasItems = unnest->collection->isCallTo("ARRAY") && unnest->conditions.empty();
-      if (alwaysHasItems || !calc->columnsRead().contains(item)) continue;
-      throwUnsupported(
-          unnest->span, "computing with the NOT NULL elements of a LEFT JOIN with an UNNEST",
-          "Flink does not expect the NULL that pads a row; CAST the array to one whose elements may be NULL");
-    }
-    throwInvalid(unnest->span,
-                 "Flink cannot plan a LEFT JOIN with an UNNEST whose elements are NOT NULL: it reports a "
-                 "type mismatch",
-                 "use CROSS JOIN, or CAST the array to one whose elements may be NULL");
+    if (unnest != nullptr && unnest->kind == JoinKind::Left && !unnest->collection->isLiteral())
+      checkPaddedItems(*unnest, plan.as<LogicalCalc>());
   }
 }
 

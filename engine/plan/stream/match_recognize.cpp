@@ -6,6 +6,8 @@
 #include <array>
 
 #include "engine/base/text.h"
+#include "engine/expr/kernels.h"
+#include "engine/expr/missing_item.h"
 #include "engine/plan/logical/match_recognize.h"
 #include "engine/plan/logical/sort.h"
 #include "engine/plan/stream/calc.h"
@@ -70,7 +72,13 @@ class StreamMatch final : public StreamNode {
       if (reference.aggregate) {
         AggregateCall call = *reference.aggregate;
         reading.kind = MatchReading::Kind::Aggregate;
-        reading.arguments = builder.compile(readingClock(call.arguments, input()->columns, *builder.session));
+        for (const ExpressionPtr& argument :
+             readingClock(call.arguments, input()->columns, *builder.session)) {
+          // Here no projection stands between, so a missing item stays NULL.
+          reading.arguments.push_back(hidesMissingItem(*argument)
+                                          ? compileArgument(*argument, *builder.session)
+                                          : builder.compile(*argument));
+        }
         for (size_t i = 0; i < call.arguments.size(); ++i) {
           if (!call.arguments[i]->isLiteral()) call.arguments[i] = makeColumn(i, call.arguments[i]->type);
         }
