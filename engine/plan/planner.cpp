@@ -98,7 +98,7 @@ LogicalPtr optimize(const BoundStatement& statement, const PlanOptions& options)
   if (!isBatch(session)) plan = withOverInputsSettled(plan);
   plan = rewrite(plan, session);
   requireDistinctWindowNames(*plan);
-  if (narrows) plan = withProjectionsPushed(plan);
+  if (narrows) plan = withProjectionsPushed(withJoinsNarrowedInTurn(plan));
   plan = withSetDifferencesWrittenOut(plan, session);
   if (narrows) requireGuessableKeys(*plan);
   if (narrows) plan = cheapestPlan(plan, session);

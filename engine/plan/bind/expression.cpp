@@ -35,6 +35,13 @@ void requireReachableField(const Expression& outer, std::span<const ast::Identif
   }
 }
 
+ExpressionPtr asCondition(const ExpressionPtr& value, std::string_view clause, Span span) {
+  if (value->type.kind == TypeKind::Null) return makeCast(value, DataType::of(TypeKind::Boolean));
+  if (value->type.kind != TypeKind::Boolean)
+    throwInvalid(span, fmt::format("{} needs a condition, but this is {}", clause, value->type.toString()));
+  return value;
+}
+
 ExpressionPtr asOuter(const ExpressionPtr& expression) {
   return transform(expression, [](const ExpressionPtr& part) -> ExpressionPtr {
     if (part->kind == Expression::Kind::OuterColumn) {
@@ -97,13 +104,7 @@ ExpressionPtr ExpressionBinder::bindValue(const ast::Expr& expression) {
 }
 
 ExpressionPtr ExpressionBinder::bindCondition(const ast::Expr& expression) {
-  ExpressionPtr condition = bind(expression);
-  if (condition->type.kind == TypeKind::Null) return makeCast(condition, DataType::of(TypeKind::Boolean));
-  if (condition->type.kind != TypeKind::Boolean) {
-    throwInvalid(expression.span,
-                 fmt::format("{} needs a condition, but this is {}", clause, condition->type.toString()));
-  }
-  return condition;
+  return asCondition(bind(expression), clause, expression.span);
 }
 
 ExpressionPtr ExpressionBinder::findPath(std::span<const ast::Identifier> path) {
@@ -201,7 +202,8 @@ AggregateCall ExpressionBinder::bindAggregateCall(const ast::Call& call, Span sp
       throwInvalid(span, "COUNT needs an argument", "write COUNT(*)");
     for (const ast::ExprPtr& argument : call.arguments) bound.arguments.push_back(bind(*argument));
   }
-  if (call.filter) bound.filter = bindCondition(*call.filter);
+  if (call.filter)
+    bound.filter = asCondition(bindTested("IS TRUE", *call.filter, *this), clause, call.filter->span);
   return bindAggregate(std::move(bound), mayBeEmpty || call.filter != nullptr, session());
 }
 

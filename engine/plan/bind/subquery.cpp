@@ -4,7 +4,10 @@
 
 #include <algorithm>
 
+#include "engine/expr/connectives.h"
+#include "engine/expr/simplify.h"
 #include "engine/functions/scalar_function.h"
+#include "engine/plan/bind/aggregate.h"
 #include "engine/plan/bind/expression.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/decorrelate.h"
@@ -73,10 +76,18 @@ Expressions bindOperands(const ast::Expr& operand, ExpressionBinder& binder) {
   return operands;
 }
 
+bool selectsAggregate(const ast::Query& query, const Session& session) {
+  const auto* select = std::get_if<ast::Select>(&query.body);
+  if (select == nullptr) return false;
+  const std::vector<const ast::Expr*> item = {select->items.front().value.get()};
+  return findAggregates(item, session) == item;
+}
+
 SubqueryTest bindTest(const ast::Subquery& written, Span span, ExpressionBinder& binder, bool forSemiJoin) {
   Subquery subquery{.comparison = written.comparison, .span = span};
   if (written.operand) subquery.operands = bindOperands(*written.operand, binder);
   subquery.plan = bindNestedQuery(*written.query, binder, forSemiJoin);
+  subquery.selectsAggregate = selectsAggregate(*written.query, binder.session());
   const size_t wanted = std::max<size_t>(subquery.operands.size(), 1);
   if (written.kind != Written::Exists && subquery.plan->columns.size() != wanted) {
     throwInvalid(written.query->span, fmt::format("this subquery has {} columns, where there is room for {}",
@@ -138,11 +149,43 @@ std::optional<SubqueryTest> bindCountTest(const ast::Expr& condition, Expression
   return std::nullopt;
 }
 
+bool hasSubquery(const ast::Expr& expression) {
+  return std::holds_alternative<ast::Subquery>(expression.node) ||
+         std::ranges::any_of(childrenOf(expression),
+                             [](const ast::Expr* child) { return hasSubquery(*child); });
+}
+
+bool isAlways(bool truth, const ast::Expr& condition, ExpressionBinder& binder) {
+  return !hasSubquery(condition) && isTruth(*simplify(binder.bind(condition), binder.session()), truth);
+}
+
+/// The part of a condition that alone decides it, as in `x IS TRUE`, `x = TRUE` or `1 = 0 OR x`. Otherwise
+/// null.
+const ast::Expr* withoutConstants(const ast::Expr& condition, ExpressionBinder& binder) {
+  if (const ast::Call* test = asCallTo(condition, "IS TRUE")) return test->arguments[0].get();
+  if (const ast::Call* equal = asCallTo(condition, "="))
+    return isAlways(true, *equal->arguments[1], binder) ? equal->arguments[0].get() : nullptr;
+  const ast::Call* either = asCallTo(condition, "OR");
+  if (either == nullptr) return nullptr;
+  std::vector<const ast::Expr*> open;
+  for (const ast::ExprPtr& branch : either->arguments) {
+    if (isAlways(true, *branch, binder)) {
+      // The rest must be valid all the same.
+      const LogicalPtr unjoined = binder.plan;
+      binder.bindCondition(condition);
+      binder.plan = unjoined;
+      return branch.get();
+    }
+    if (!isAlways(false, *branch, binder)) open.push_back(branch.get());
+  }
+  return open.size() == 1 ? open.front() : nullptr;
+}
+
 /// The conjuncts of a condition: [NOT] IN and [NOT] EXISTS, which are bound, and the others.
 struct Conjuncts {
   Conjuncts(const ast::Expr& condition, ExpressionBinder& binder, bool forSemiJoin) {
     add(condition, binder, forSemiJoin);
-    if (tests.empty()) others = {&condition};
+    if (tests.empty() && !hasSubqueryTest(condition)) others = {&condition};
   }
 
   void add(const ast::Expr& condition, ExpressionBinder& binder, bool forSemiJoin) {
@@ -150,8 +193,8 @@ struct Conjuncts {
       for (const ast::ExprPtr& part : all->arguments) add(*part, binder, forSemiJoin);
       return;
     }
-    if (const ast::Call* truth = asCallTo(condition, "IS TRUE"))
-      return add(*truth->arguments[0], binder, forSemiJoin);
+    if (const ast::Expr* essence = hasSubqueryTest(condition) ? withoutConstants(condition, binder) : nullptr)
+      return add(*essence, binder, forSemiJoin);
     const ast::Expr* core = &condition;
     bool negated = false;
     for (; const ast::Call* negation = asCallTo(*core, "NOT"); negated = !negated)

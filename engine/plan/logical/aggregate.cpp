@@ -16,6 +16,10 @@ namespace weir {
 
 namespace {
 
+bool isCallToAny(const AggregateCall& call, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, call.name()) != names.end();
+}
+
 /// An aggregate that reads no column, as COUNT(*), loses its own projection, and so narrows nothing. The
 /// columns that stay can show only in a table with a key or after another operator.
 LogicalPtr rowsToCount(const LogicalPtr& input) {
@@ -54,6 +58,22 @@ ColumnIndexes LogicalAggregate::keysInEverySet() const {
     std::erase_if(positions, [&](size_t position) { return !containsColumn(set, position); });
   }
   return positions;
+}
+
+bool LogicalAggregate::hasCallsToExpand() const {
+  return std::ranges::any_of(calls, [](const AggregateCall& call) {
+    return isCallToAny(call, {"SUM", "AVG"});
+  });
+}
+
+std::optional<size_t> LogicalAggregate::keyGivenBy(const AggregateCall& call) const {
+  if (call.filter || call.arguments.size() != 1 || !call.arguments[0]->isColumn() ||
+      !isCallToAny(call, {"AVG", "MIN", "MAX", "FIRST_VALUE", "LAST_VALUE"}))
+    return std::nullopt;
+  for (const size_t key : keysInEverySet()) {
+    if (keys[key] == call.arguments[0]->column) return key;
+  }
+  return std::nullopt;
 }
 
 LogicalPtr LogicalAggregate::withInputs(LogicalNodes newInputs) const {

@@ -36,6 +36,10 @@ class LogicalAggregate final : public LogicalNode, public Aggregation {
   size_t firstResultColumn() const { return columns.size() - calls.size(); }
   /// Positions in `keys`.
   ColumnIndexes keysInEverySet() const;
+  /// Whether it has a SUM or an AVG. Flink then also tries it with all its calls made simpler.
+  bool hasCallsToExpand() const;
+  /// The position of the key that the call gives for every group, as MAX of a key does.
+  std::optional<size_t> keyGivenBy(const AggregateCall& call) const;
   /// The input columns that it reads.
   ColumnSet columnsRead() const;
   /// The same over a row in which input column n is `values[n]`. Each that it reads must be a column.

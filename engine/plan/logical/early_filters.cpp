@@ -86,6 +86,17 @@ class EarlyFilters {
   const Session& session_;
 };
 
+/// The check that a subquery gives one row goes, if it stands on an aggregate without keys.
+LogicalPtr withoutSingleValue(const LogicalPtr& node) {
+  const auto* check = node->as<LogicalAggregate>();
+  if (check == nullptr || check->columns.size() != 1 || check->calls.empty() ||
+      check->calls[0].name() != "SINGLE_VALUE")
+    return node;
+  const auto* source = underProjections(node->input()).source->as<LogicalAggregate>();
+  if (source == nullptr || source->firstResultColumn() != 0) return node;
+  return project(node->input(), check->calls[0].arguments, namesOf(node->columns));
+}
+
 /// Flink finds TUMBLE_START and its kin only in a projection that is at most one filter above their window.
 bool losesWindowBounds(const LogicalNode& node) {
   const auto* projection = node.as<LogicalCalc>();
@@ -113,6 +124,7 @@ LogicalPtr withEarlyFilters(const LogicalPtr& statement, const Session& session)
   const auto apply = [&](auto step) {
     plan = fromLeaves(plan, [&](const LogicalPtr& node) { return (filters.*step)(node); });
   };
+  plan = fromLeaves(plan, withoutSingleValue);
   apply(&EarlyFilters::intoJoins);
   apply(&EarlyFilters::belowProjections);
   if (const LogicalNode* projection = findNode(*plan, losesWindowBounds)) {

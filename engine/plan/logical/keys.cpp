@@ -48,6 +48,17 @@ Keys keysOfAggregate(const LogicalAggregate& aggregate) {
   return keys;
 }
 
+bool isUniqueInAggregate(const LogicalAggregate& aggregate, ColumnIndexes columns) {
+  if (aggregate.legacyWindow) return hasKeyWithin(keysOfAggregate(aggregate), columns);
+  // What Flink knows of one form of a node counts for each.
+  for (size_t& column : columns) {
+    if (column < aggregate.firstResultColumn() || !aggregate.hasCallsToExpand()) continue;
+    column = aggregate.keyGivenBy(aggregate.calls[column - aggregate.firstResultColumn()]).value_or(column);
+  }
+  // It overlooks that two grouping sets can give the same keys.
+  return containsColumns(columns, columnRange(0, aggregate.keys.size()));
+}
+
 Keys upsertKeysOfJoin(const LogicalJoin& join) {
   BothSides<Keys> ordered;
   for (const size_t side : {kLeftSide, kRightSide}) {
@@ -74,11 +85,7 @@ std::optional<bool> uniquenessOf(const LogicalNode& node, const ColumnIndexes& c
     if (copied.empty() && !calc->isBareFilter && !calc->onlyRenames()) return std::nullopt;
     return uniquenessOf(*node.input(), copied);
   }
-  if (const auto* aggregate = node.as<LogicalAggregate>()) {
-    // It overlooks that two grouping sets can give the same keys.
-    return aggregate->legacyWindow ? hasKeyWithin(keysOfAggregate(*aggregate), columns)
-                                   : containsColumns(columns, columnRange(0, aggregate->keys.size()));
-  }
+  if (const auto* aggregate = node.as<LogicalAggregate>()) return isUniqueInAggregate(*aggregate, columns);
   if (const auto* join = node.as<LogicalJoin>()) return uniquenessOfJoin(*join, columns);
   if (const auto* difference = node.as<LogicalSetDifference>()) {
     return (!difference->all && containsColumns(columns, columnRange(0, node.columns.size()))) ||

@@ -62,6 +62,11 @@ LogicalPtr simplifiedInPlace(LogicalPtr node, const Session& session) {
   return onlyProjects(node) && onlyProjects(node->input()) ? mergedOrSame(node) : node;
 }
 
+bool hasOwnProjection(const LogicalNode& node) {
+  const auto* aggregate = node.as<LogicalAggregate>();
+  return aggregate != nullptr && !aggregate->readsInputAsItIs && !aggregate->columnsRead().list().empty();
+}
+
 LogicalPtr tidiedCalc(LogicalPtr node, const Session& session) {
   node = mergedOrSame(node);
   node = simplifiedOrSame(node, Expressions(node->input()->columns.size()), session);
@@ -103,10 +108,22 @@ LogicalPtr withProjectionsPushed(const LogicalPtr& plan) {
     if (!next) break;
     node = std::move(next);
   }
-  const auto* aggregate = node->as<LogicalAggregate>();
-  if (aggregate != nullptr && !aggregate->readsInputAsItIs && !aggregate->columnsRead().list().empty())
-    node = aggregate->withOwnInput();
+  if (hasOwnProjection(*node)) node = node->as<LogicalAggregate>()->withOwnInput();
   return withEachInput(node, withProjectionsPushed);
+}
+
+LogicalPtr withJoinsNarrowedInTurn(const LogicalPtr& plan) {
+  const LogicalPtr asFlinkHasIt = fromLeaves(plan, [](const LogicalPtr& node) {
+    return hasOwnProjection(*node) ? withEachInput(node->as<LogicalAggregate>()->withOwnInput(), mergedOrSame)
+                                   : node;
+  });
+  return fromLeaves(asFlinkHasIt, [](const LogicalPtr& node) {
+    const auto* calc = node->as<LogicalCalc>();
+    const LogicalPtr narrower = calc != nullptr && calc->input()->as<LogicalJoin>() != nullptr
+                                    ? calc->withProjectionsPushed()
+                                    : nullptr;
+    return narrower ? narrower : node;
+  });
 }
 
 LogicalPtr withSetDifferencesWrittenOut(const LogicalPtr& plan, const Session& session) {

@@ -13,6 +13,10 @@ LogicalPtr rewrite(const LogicalPtr& plan, const Session& session);
 /// together.
 LogicalPtr withEachCalcSimplified(const LogicalPtr& plan, const Session& session);
 
+/// Narrows each join to what the projection on it reads, from the leaves up. A side of which nothing is
+/// needed in the end keeps its first column, and which that is depends on this step.
+LogicalPtr withJoinsNarrowedInTurn(const LogicalPtr& plan);
+
 /// Moves projections down, so that operators carry fewer columns.
 LogicalPtr withProjectionsPushed(const LogicalPtr& plan);
 

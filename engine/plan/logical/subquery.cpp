@@ -33,6 +33,17 @@ std::optional<OneRow> asOneRow(const LogicalPtr& plan) {
   return OneRow{source, std::move(values)};
 }
 
+/// For a SELECT of one aggregate call: whether Flink has no projection on top, and so sees that there is one
+/// row at most. A HAVING that needs another call brings one.
+bool isAggregateAsItIs(const LogicalNode& select) {
+  const auto* having = select.as<LogicalCalc>() == nullptr ? nullptr : select.input()->as<LogicalCalc>();
+  const auto* aggregate =
+      select.inputs.empty() ? nullptr
+                            : (having == nullptr ? select.input() : having->input())->as<LogicalAggregate>();
+  return aggregate != nullptr && aggregate->firstResultColumn() == 0 &&
+         (having == nullptr || aggregate->calls.size() == 1);
+}
+
 bool onlyFiltersAndProjects(const LogicalNode& plan) {
   return !isCorrelated(plan) || (plan.as<LogicalCalc>() != nullptr && onlyFiltersAndProjects(*plan.input()));
 }
@@ -103,18 +114,23 @@ class SubqueryJoiner {
   SubqueryJoiner(LogicalPtr& input, const Session& session, Span span)
       : input_(input), outer_(input), session_(session), span_(span) {}
 
-  ExpressionPtr scalar(const LogicalPtr& plan) {
-    if (const std::optional<OneRow> row = asOneRow(plan)) {
-      if (readsOuterOnlyInSelect(*plan))
-        throwInvalid(span_,
-                     "Flink cannot plan a subquery that computes with the outer row after its aggregate",
-                     "move the computation out of the subquery");
-      return oneRow(*row)[0];
+  ExpressionPtr scalar(const Subquery& subquery) {
+    const LogicalPtr& plan = subquery.plan;
+    const std::optional<OneRow> row = asOneRow(plan);
+    if (readsOuterOnlyInSelect(*plan)) {
+      if (!row) return computedAfterJoin(*plan->as<LogicalCalc>());
+      throwInvalid(span_, "Flink cannot plan a subquery that computes with the outer row after its aggregate",
+                   "move the computation out of the subquery");
     }
-    if (readsOuterOnlyInSelect(*plan)) return computedAfterJoin(*plan->as<LogicalCalc>());
+    const bool isBare = subquery.selectsAggregate && isAggregateAsItIs(*plan);
+    if (row && (isBare || isCorrelated(*plan))) return oneRow(*row)[0];
     const Decorrelated right = standAlone(plan);
-    const bool isUnique = onlyFiltersAndProjects(*plan) && isUniqueBy(*right.plan, right.correlatedColumns());
-    if (isUnique) return attach({right.plan, right.conditions}, JoinKind::Left)[0];
+    if (isBare) return attach(right, JoinKind::Left)[0];
+    const bool isLookedUp = isCorrelated(*plan)
+                                ? onlyFiltersAndProjects(*plan)
+                                : underProjections(plan).source->as<LogicalValues>() != nullptr;
+    if (isLookedUp && isUniqueBy(*right.plan, right.correlatedColumns()))
+      return attach({right.plan, right.conditions}, JoinKind::Left)[0];
     return attach(standAlone(aggregated(plan, {aggregate("SINGLE_VALUE", {firstOf(plan)})})),
                   JoinKind::Left)[0];
   }
@@ -305,7 +321,7 @@ class SubqueryJoiner {
 ExpressionPtr joinSubquery(LogicalPtr& input, const Subquery& subquery, const Session& session) {
   SubqueryJoiner joiner(input, session, subquery.span);
   switch (subquery.kind) {
-    case Subquery::Kind::Scalar: return joiner.scalar(subquery.plan);
+    case Subquery::Kind::Scalar: return joiner.scalar(subquery);
     case Subquery::Kind::Exists: return joiner.exists(rowsOf(subquery.plan));
     case Subquery::Kind::In: return joiner.in(subquery);
     case Subquery::Kind::Some:

@@ -21,6 +21,8 @@ struct Subquery {
   Span span;
   /// What an UNKNOWN result is as good as, where it is used. Empty if the three results are told apart.
   std::optional<bool> unknownCountsAs;
+  /// Whether the SELECT list is a call of an aggregate function, with nothing round it.
+  bool selectsAggregate = false;
 };
 
 /// Joins more columns to `input`, and gives the subquery's value over them.

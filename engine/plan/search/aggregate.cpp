@@ -13,21 +13,6 @@
 namespace weir {
 namespace {
 
-bool isCallToAny(const AggregateCall& call, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, call.name()) != names.end();
-}
-
-/// The position of the key that the call gives for every group, as MAX of a key does.
-std::optional<size_t> keyGivenBy(const AggregateCall& call, const LogicalAggregate& aggregate) {
-  if (call.filter || call.arguments.size() != 1 || !call.arguments[0]->isColumn() ||
-      !isCallToAny(call, {"AVG", "MIN", "MAX", "FIRST_VALUE", "LAST_VALUE"}))
-    return std::nullopt;
-  for (const size_t key : aggregate.keysInEverySet()) {
-    if (aggregate.keys[key] == call.arguments[0]->column) return key;
-  }
-  return std::nullopt;
-}
-
 /// Each row once for each grouping set, and over that the aggregate's keys and the number of the set.
 Projected inEachSet(const LogicalAggregate& aggregate, const Session& session) {
   Expressions numbers;
@@ -82,7 +67,7 @@ LogicalPtr withoutReordering(const LogicalPtr& operand) {
 
 LogicalPtr asProjection(const LogicalAggregate& aggregate, const Session& session) {
   const auto copies = [](const AggregateCall& call) {
-    return !call.filter && isCallToAny(call, {"SUM", "MIN", "MAX"});
+    return !call.filter && (call.name() == "SUM" || call.name() == "MIN" || call.name() == "MAX");
   };
   ColumnIndexes keys;
   for (const size_t key : aggregate.keysInEverySet()) keys.push_back(aggregate.keys[key]);
@@ -109,13 +94,12 @@ LogicalPtr mergedWithProjection(const LogicalAggregate& aggregate) {
 }
 
 LogicalPtr withCallsExpanded(const LogicalAggregate& aggregate, const Session& session) {
-  const auto expands = [](const AggregateCall& call) { return isCallToAny(call, {"SUM", "AVG"}); };
-  if (std::ranges::none_of(aggregate.calls, expands)) return nullptr;
+  if (!aggregate.hasCallsToExpand()) return nullptr;
   const size_t firstResult = aggregate.firstResultColumn();
   CallCollector collector(ColumnAppender(aggregate.input()), firstResult, session);
   Expressions values = referencesTo(aggregate.columns, columnRange(0, firstResult));
   for (const AggregateCall& call : aggregate.calls) {
-    const std::optional<size_t> key = keyGivenBy(call, aggregate);
+    const std::optional<size_t> key = aggregate.keyGivenBy(call);
     values.push_back(key ? makeCast(values[*key], call.type) : collector.addExpanded(call));
   }
   Aggregation expanded = aggregate;

@@ -34,11 +34,8 @@ struct LookedUp {
 };
 
 bool fixesAColumn(const ExpressionPtr& filter) {
-  if (!filter->isCallTo("=")) return false;
-  const size_t position = filter->arguments[0]->isLiteral() ? 1 : 0;
-  const Expression& value = *filter->arguments[position];
-  return filter->arguments[1 - position]->isLiteral() &&
-         (value.isCallTo("CAST") ? *value.arguments[0] : value).isColumn();
+  return filter->isCallTo("=") && std::ranges::any_of(filter->arguments, &Expression::isLiteral) &&
+         std::ranges::any_of(filter->arguments, &Expression::isColumn);
 }
 
 /// Reads both the unified options and the JDBC connector's older ones.
