@@ -173,7 +173,10 @@ ExpressionPtr GroupedBinder::intercept(const ast::Expr& expression) {
     }
   }
   if (const auto* path = std::get_if<ast::Path>(&expression.node)) requireGrouped(*path);
-  if (std::holds_alternative<ast::Literal>(expression.node) || !couldBeKey(expression)) return nullptr;
+  // A literal that is a key is NULL where it is rolled up.
+  const bool isPlainLiteral =
+      std::holds_alternative<ast::Literal>(expression.node) && grouping_.sets.size() == 1;
+  if (isPlainLiteral || !couldBeKey(expression)) return nullptr;
   const ExpressionPtr value = from_.bind(expression);
   ExpressionPtr key = keyEqualTo(*value, expression.span);
   if (!key || isSpelledAsKey(expression, key->column)) return key;

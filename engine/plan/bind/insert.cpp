@@ -112,8 +112,11 @@ BoundStatement bindInsert(const InsertTarget& target, const ast::Query& query, c
             "columns are matched by position, not by name; if the order is right, use CAST(... AS {})",
             to.toString()));
   }
-  // Once one column needs a cast, Flink casts them all, and so none is a time attribute any more.
-  for (size_t column = 0; casts && column < written.size(); ++column) {
+  // Once one column needs a cast, Flink casts them all, and so none is a time attribute any more. It casts
+  // metadata in any case.
+  const std::vector<TableColumn> declared = table->writtenColumns();
+  for (size_t column = 0; column < written.size(); ++column) {
+    if (!casts && declared[column].kind != TableColumn::Kind::Metadata) continue;
     ExpressionPtr& value = values[column];
     const bool isTime = value->isColumn() && input->columns[value->column].time != TimeAttribute::None;
     value = isTime ? makeExplicitCast(value, written[column].type, target.span)

@@ -11,6 +11,7 @@
 #include "engine/plan/bind/shared_columns.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/decorrelate.h"
+#include "engine/plan/logical/optimizer.h"
 #include "engine/plan/logical/subquery.h"
 #include "engine/plan/logical/values.h"
 
@@ -49,6 +50,7 @@ Scope joinedScope(const BoundTable& left, const BoundTable& right, Span span) {
                    "give one an alias with AS");
     }
     entry.column += left.plan->columns.size();
+    if (entry.columnByName) *entry.columnByName += left.plan->columns.size();
     scope.entries.push_back(std::move(entry));
   }
   return scope;
@@ -58,6 +60,10 @@ Scope joinedScope(const BoundTable& left, const BoundTable& right, Span span) {
 struct SharedColumn {
   ast::Identifier name;
   BothSides<size_t> columns{};
+  /// What is compared. Where a side has merged the column before, it is that of its first table.
+  BothSides<size_t> keys{};
+  /// What the name gives on the left side, if that has merged it before.
+  std::optional<size_t> earlierMerge;
 };
 
 std::vector<SharedColumn> sharedColumns(const ast::Join& join, const BoundTable& left,
@@ -69,14 +75,40 @@ std::vector<SharedColumn> sharedColumns(const ast::Join& join, const BoundTable&
   }
   std::vector<SharedColumn> shared;
   for (const ast::Identifier& name : names) {
-    const auto columnIn = [&](const Scope& scope) {
-      const std::optional<Scope::Match> match = scope.find({&name, 1});
-      if (!match) scope.refuseUnknown({&name, 1});
-      return match->column;
-    };
-    shared.push_back({name, {columnIn(left.scope), left.plan->columns.size() + columnIn(right.scope)}});
+    SharedColumn& column = shared.emplace_back(SharedColumn{.name = name});
+    for (const size_t side : {kLeftSide, kRightSide}) {
+      const Scope& scope = (side == kLeftSide ? left : right).scope;
+      const size_t offset = side == kLeftSide ? 0 : left.plan->columns.size();
+      if (!scope.find({&name, 1})) scope.refuseUnknown({&name, 1});
+      const auto first = [&](auto isWanted) {
+        return *std::ranges::find_if(scope.entries, [&](const Scope::Entry& entry) {
+          return entry.name == name.text && isWanted(entry);
+        });
+      };
+      const Scope::Entry visible = first([](const Scope::Entry& entry) { return !entry.needsQualifier; });
+      column.columns[side] = offset + visible.column;
+      column.keys[side] =
+          offset + first([](const Scope::Entry& entry) { return !entry.columnByName; }).column;
+      if (side == kLeftSide) column.earlierMerge = visible.columnByName;
+    }
   }
   return shared;
+}
+
+void warnOfChainedUsing(const std::vector<SharedColumn>& shared, const LogicalNode& joined,
+                        const QueryContext& context) {
+  const auto padsLeft = [](const LogicalNode& node) {
+    return node.as<LogicalJoin>() != nullptr && keepsUnmatched(node.as<LogicalJoin>()->kind, kRightSide);
+  };
+  for (const SharedColumn& column : shared) {
+    if (column.keys == column.columns || findNode(joined, padsLeft) == nullptr) continue;
+    context.statement.warnings.push_back(
+        {fmt::format("Flink joins this table by the first table's `{}` alone, and that name gives the column "
+                     "of the first two (quirk using-forgets-later-tables)",
+                     column.name.text),
+         column.name.span.locate(),
+         "weir does the same; write ON, and COALESCE where a table can be missing"});
+  }
 }
 
 /// Each shared column comes first, once, with the value of whichever side has one.
@@ -85,10 +117,14 @@ BoundTable withMergedColumns(BoundTable joined, const std::vector<SharedColumn>&
   const Expressions values = referencesTo(joined.plan->columns);
   ColumnAppender appender(joined.plan);
   std::vector<Scope::Entry> merged;
-  for (const auto& [name, columns] : shared) {
-    const ExpressionPtr either =
-        makeCall("COALESCE", {values[columns[kLeftSide]], values[columns[kRightSide]]}, session, name.span);
-    merged.push_back({.name = name.text, .column = appender.add(either)});
+  for (const auto& [name, columns, keys, earlierMerge] : shared) {
+    const auto addEither = [&, span = name.span](const BothSides<size_t>& pair) {
+      return appender.add(
+          makeCall("COALESCE", {values[pair[kLeftSide]], values[pair[kRightSide]]}, session, span));
+    };
+    merged.push_back({.name = name.text,
+                      .column = addEither(columns),
+                      .columnByName = earlierMerge ? *earlierMerge : addEither(keys)});
     for (Scope::Entry& entry : joined.scope.entries)
       entry.needsQualifier |= std::ranges::count(columns, entry.column) > 0;
   }
@@ -108,9 +144,9 @@ Expressions bindConditions(const ast::Join& join, const BoundTable& paired,
   }
   const Expressions values = referencesTo(paired.plan->columns);
   Expressions conditions;
-  for (const auto& [name, columns] : shared) {
-    conditions.push_back(makeCall("=", {values[columns[kLeftSide]], values[columns[kRightSide]]},
-                                  context.session(), name.span));
+  for (const SharedColumn& column : shared) {
+    conditions.push_back(makeCall("=", {values[column.keys[kLeftSide]], values[column.keys[kRightSide]]},
+                                  context.session(), column.name.span));
   }
   return conditions;
 }
@@ -175,6 +211,7 @@ BoundTable bindJoin(const ast::Join& join, const QueryContext& context) {
   } else {
     joined.plan = joinCorrelated(left.plan, right.plan, joining, context.session(), span);
   }
+  warnOfChainedUsing(shared, *joined.plan, context);
   return shared.empty() ? joined : withMergedColumns(std::move(joined), shared, context.session());
 }
 

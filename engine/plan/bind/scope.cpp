@@ -51,8 +51,10 @@ std::optional<Scope::Match> Scope::find(std::span<const ast::Identifier> path) c
                                                        entry.table.back(), entry.name));
       }
       found = &entry;
+      // Flink takes a merged column even where a later table has the name too.
+      if (entry.columnByName) break;
     }
-    if (found != nullptr) return Match{found->column, length + 1};
+    if (found != nullptr) return Match{found->columnByName.value_or(found->column), length + 1};
   }
   return std::nullopt;
 }

@@ -22,6 +22,8 @@ struct Scope {
     DataType type;  ///< Only to find the fields of a ROW in.
     /// An earlier column of its subquery has the same name, so not even `*` reaches it.
     bool repeatsName = false;
+    /// For a column that USING merges, what its name gives: Flink takes it from the first two tables only.
+    std::optional<size_t> columnByName;
 
     bool belongsTo(std::span<const ast::Identifier> qualifier) const;
   };

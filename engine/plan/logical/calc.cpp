@@ -161,7 +161,8 @@ bool LogicalCalc::changesNothing() const {
 LogicalPtr LogicalCalc::rewritten(const Session& session) const {
   // Flink's filter stays above a SELECT with OVER, so what it fixes is no constant in that SELECT.
   const bool filtersOver = isBareFilter && underProjections(input()).source->as<LogicalOver>() != nullptr;
-  if (LogicalPtr merged = filtersOver ? nullptr : mergedWithInput()) return merged;
+  if (LogicalPtr merged = filtersOver || testsVaryingProjection() ? nullptr : mergedWithInput())
+    return merged;
   const LogicalPtr simpler = simplified(input()->eachConstant(), session);
   if (simpler && !sameExpressions(simpler->as<LogicalCalc>()->conditions, conditions))
     return with(input(), simpler->as<LogicalCalc>()->conditions, projections);
@@ -176,13 +177,18 @@ LogicalPtr LogicalCalc::rewritten(const Session& session) const {
 }
 
 LogicalPtr LogicalCalc::withConditionsPushed(const Session& session) const {
-  Expressions movable, staying;
-  for (const ExpressionPtr& condition : conditions)
-    (isDeterministic(*condition) ? movable : staying).push_back(condition);
-  LogicalPtr filtered = movable.empty() ? nullptr : input()->absorbing(movable, session);
-  if (!filtered) return nullptr;
-  movable.insert(movable.end(), staying.begin(), staying.end());
-  return with(std::move(filtered), std::move(movable), projections);
+  Expressions staying = conditions;
+  LogicalPtr filtered = conditions.empty() ? nullptr : input()->absorbing(staying, session);
+  return filtered ? with(std::move(filtered), std::move(staying), projections) : nullptr;
+}
+
+bool LogicalCalc::testsVaryingProjection() const {
+  const auto* lower = input()->as<LogicalCalc>();
+  if (lower == nullptr) return false;
+  ColumnSet tested = ColumnSet::none(lower->columns.size());
+  tested.add(conditions);
+  return std::ranges::any_of(tested.list(),
+                             [&](size_t column) { return !isDeterministic(*lower->projections[column]); });
 }
 
 LogicalPtr LogicalCalc::withProjectionsPushed() const {

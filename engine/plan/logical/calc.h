@@ -28,6 +28,9 @@ class LogicalCalc final : public LogicalNode {
   LogicalPtr withConditionsPushed(const Session& session) const;
   LogicalPtr withProjectionsPushed() const;
 
+  /// Whether a condition reads a clock or a random value that the input computes. Flink moves no such filter,
+  /// although it moves one that reads the clock itself.
+  bool testsVaryingProjection() const;
   ColumnSet columnsRead() const;
   /// Those that Flink reckons to take work. Casts are free.
   size_t computedColumns() const;

@@ -37,7 +37,7 @@ class EarlyFilters {
       return node;
     const LogicalPtr moved =
         filter(projection->input(), substitute(conditionsOf(*node), projection->projections));
-    return isMovable(*moved) ? projection->withInputs({belowProjections(moved)}) : node;
+    return projection->withInputs({belowProjections(moved)});
   }
 
   LogicalPtr intoUnnests(const LogicalPtr& node) const {
@@ -75,8 +75,7 @@ class EarlyFilters {
  private:
   static bool isMovable(const LogicalNode& node) {
     const auto* calc = node.as<LogicalCalc>();
-    const auto isSteady = [](const ExpressionPtr& condition) { return isDeterministic(*condition); };
-    return calc != nullptr && calc->isBareFilter && std::ranges::all_of(calc->conditions, isSteady);
+    return calc != nullptr && calc->isBareFilter && !calc->testsVaryingProjection();
   }
 
   Expressions conditionsOf(const LogicalNode& filter) const {

@@ -56,8 +56,7 @@ bool isComputedByInput(const Expression& test, size_t side, size_t leftWidth) {
   if (test.isColumn() || test.isCallTo("=") || test.isCallTo("IS NOT DISTINCT FROM") ||
       test.isCallTo("NOT") || (test.isCallTo("OR") && !valueTestedBy(test)))
     return false;
-  return readsSide(test, side, leftWidth) && !readsSide(test, otherSide(side), leftWidth) &&
-         isDeterministic(test);
+  return readsSide(test, side, leftWidth) && !readsSide(test, otherSide(side), leftWidth);
 }
 
 /// Keys are compared as they are stored, so the two of a pair must have one type.
@@ -242,8 +241,10 @@ ExpressionPtr LogicalJoin::onOtherSide(const ExpressionPtr& condition, size_t si
     keyColumns.push_back(offsetOf(side) + pairs.columns[side][i]);
     partners[keyColumns.back()] = makeColumn(offsetOf(other) + partner, type);
   }
-  const bool holds = readsSide(*condition, side, leftWidth()) && readsOnly(*condition, keyColumns) &&
-                     isDeterministic(*condition);
+  // One that reads no column, as a test of RAND() does, goes to the left side, and is copied from there.
+  const bool isOfSide = readsSide(*condition, side, leftWidth()) ||
+                        (side == kLeftSide && !keyColumns.empty() && !isDeterministic(*condition));
+  const bool holds = isOfSide && readsOnly(*condition, keyColumns);
   return holds ? substitute(condition, partners) : nullptr;
 }
 

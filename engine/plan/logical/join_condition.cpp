@@ -130,9 +130,8 @@ ExpressionPtr impliedForSide(const ExpressionPtr& condition, size_t side, size_t
   Expressions branches;
   for (const ExpressionPtr& branch : condition->arguments) {
     Expressions parts = conjunctsOf(branch);
-    std::erase_if(parts, [&](const ExpressionPtr& part) {
-      return readsSide(*part, otherSide(side), leftWidth) || !isDeterministic(*part);
-    });
+    std::erase_if(parts,
+                  [&](const ExpressionPtr& part) { return readsSide(*part, otherSide(side), leftWidth); });
     if (parts.empty()) return nullptr;
     branches.push_back(allOf(parts, session));
   }

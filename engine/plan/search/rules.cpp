@@ -32,8 +32,7 @@ LogicalPtr withConditionsInEachSet(const LogicalCalc& calc, const LogicalAggrega
   Aggregation filtered = aggregate;
   Expressions above;
   for (const ExpressionPtr& condition : calc.conditions) {
-    const bool moves =
-        isDeterministic(*condition) && readsOnly(*condition, columnRange(0, aggregate.keys.size()));
+    const bool moves = readsOnly(*condition, columnRange(0, aggregate.keys.size()));
     (moves ? filtered.setConditions : above).push_back(condition);
   }
   if (aggregate.sets.empty() || above.size() == calc.conditions.size()) return nullptr;
@@ -57,7 +56,12 @@ LogicalPtr withoutIdleJoin(const LogicalCalc& calc, const LogicalJoin& join) {
 }
 
 LogicalNodes formsOfCalc(const LogicalCalc& calc, const Session& session) {
-  LogicalNodes forms = {calc.withConditionsPushed(session), calc.withProjectionsPushed()};
+  // One that varies has moved as far as it can, unless it was merged here with the projection that held it
+  // back.
+  const auto isSteady = [](const ExpressionPtr& condition) { return isDeterministic(*condition); };
+  LogicalNodes forms = {
+      std::ranges::all_of(calc.conditions, isSteady) ? calc.withConditionsPushed(session) : nullptr,
+      calc.withProjectionsPushed()};
   if (const auto* aggregate = calc.input()->as<LogicalAggregate>()) {
     forms.insert(forms.end(),
                  {withoutUnusedCalls(calc, *aggregate), withConditionsInEachSet(calc, *aggregate)});

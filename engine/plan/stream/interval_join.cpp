@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "engine/base/error.h"
 #include "engine/operators/window/window_time.h"
@@ -142,12 +143,32 @@ class StreamIntervalJoin final : public StreamJoin {
 
 }  // namespace
 
+void requireNoClockBounds(const Expressions& conditions, const Schema& paired) {
+  const auto isPlainColumn = [&](const Expression& part) {
+    return part.isColumn() && paired[part.column].time == TimeAttribute::None;
+  };
+  const auto takesNothing = [](const Expression& part) {
+    return part.kind == Expression::Kind::Call && part.arguments.empty();
+  };
+  for (const ExpressionPtr& condition : conditions) {
+    const auto isCall = [&](std::string_view sign) { return condition->isCallTo(sign); };
+    if (std::ranges::none_of(std::array<std::string_view, 5>{"=", "<", "<=", ">", ">="}, isCall) ||
+        anyPart(*condition, isPlainColumn) || !anyPart(*condition, takesNothing))
+      continue;
+    throwInvalid(condition->span,
+                 "Flink's planner crashes on a comparison in ON that reads the clock or a random value, and "
+                 "no column but time attributes",
+                 "compute the test in a subquery before the join");
+  }
+}
+
 StreamPtr translateIntervalJoin(const LogicalJoin& join, const StreamNodes& inputs,
                                 const StreamContext& context) {
   if (isSemiOrAnti(join.kind)) return nullptr;
   Expressions conditions = join.conditions;
   const Schema paired =
       joinedSchema(JoinKind::Inner, inputs[kLeftSide]->columns, inputs[kRightSide]->columns);
+  requireNoClockBounds(conditions, paired);
   const std::optional<IntervalJoinSpec> bounds =
       takeIntervalBounds(conditions, paired, join.leftWidth(), context.session);
   return bounds ? std::make_shared<StreamIntervalJoin>(inputs, join, conditions, *bounds) : nullptr;

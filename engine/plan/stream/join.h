@@ -28,6 +28,10 @@ class StreamJoin : public ForwardingNode {
   const JoinKeys keys_;
 };
 
+/// Flink looks for the bounds of an interval in every join, and trips over a call without arguments as it
+/// does. `paired` are the columns of both inputs.
+void requireNoClockBounds(const Expressions& conditions, const Schema& paired);
+
 /// Each is null unless the join has that form. `inputs` are the translations of the join's.
 StreamPtr translateIntervalJoin(const LogicalJoin& join, const StreamNodes& inputs,
                                 const StreamContext& context);

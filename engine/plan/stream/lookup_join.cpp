@@ -77,6 +77,7 @@ class StreamLookupJoin final : public StreamJoin {
                    withOnlyStoredKeys(join.conditions, right, join.leftWidth(), session), join.span),
         right_(std::move(right)),
         retry_(join.retry) {
+    requireNoClockBounds(join.conditions, paired_);
     if (retry_ && retry_->allowsAsync && right_.scan->table->options.text("connector") != "jdbc") {
       throwUnsupported(span, "retries of a lookup that may be asynchronous",
                        "add 'async' = 'false' to the LOOKUP hint");

@@ -35,6 +35,7 @@ class StreamTemporalJoin final : public StreamJoin {
   StreamTemporalJoin(const StreamNodes& sides, const LogicalJoin& join)
       : StreamJoin("TemporalJoin", sides, sides[kRightSide]->columns, join.kind, join.conditions, join.span),
         timeColumns_(join.timeColumns) {
+    requireNoClockBounds(join.conditions, paired_);
     checkVersionKey(join, *inputs[kRightSide]);
     watermarkUse = WatermarkUse::Batched;
   }
