@@ -145,6 +145,17 @@ Keys keysAfterShuffle(Keys keys, const ColumnIndexes& partition) {
   return keys;
 }
 
+ColumnIndexes firstKeyOf(const Keys& keys) {
+  // A key is hashed as a set of bits, which are folded down to the four that choose among 16 buckets.
+  const auto bucketOf = [](const ColumnIndexes& key) {
+    constexpr size_t kSeed = 1234;
+    size_t bucket = kSeed;
+    for (const size_t column : key) bucket ^= size_t{1} << (column % 16);
+    return bucket % 16;
+  };
+  return std::ranges::min(keys, {}, bucketOf);
+}
+
 Keys projectKeys(const Keys& keys, const Expressions& projections) {
   constexpr size_t kMostSpellings = 64;  // A column projected twice doubles the ways to spell a key.
   Keys projected;

@@ -67,6 +67,8 @@ Expressions conjunctsOf(const ExpressionPtr& condition);
 
 /// Once rows are sent on by `partition`, only a key that holds it keeps a row's changes in order.
 Keys keysAfterShuffle(Keys keys, const ColumnIndexes& partition);
+/// The one that Flink takes where it wants any of them: the first in a Java hash set. There must be one.
+ColumnIndexes firstKeyOf(const Keys& keys);
 /// The keys that survive a projection, as positions among `projections`.
 Keys projectKeys(const Keys& keys, const Expressions& projections);
 

@@ -114,7 +114,7 @@ StreamCalc::StreamCalc(StreamPtr source, Expressions conditions, Expressions pro
 bool StreamCalc::canOmitUpdatesBefore() const {
   const Keys& keys = input()->upsertKeys;
   const auto testsKeyOnly = [&](const ExpressionPtr& condition) {
-    return !keys.empty() && readsOnly(*condition, keys[0]);
+    return !keys.empty() && readsOnly(*condition, firstKeyOf(keys));
   };
   return std::ranges::all_of(conditions, testsKeyOnly) && ForwardingNode::canOmitUpdatesBefore();
 }

@@ -86,7 +86,7 @@ class StreamRank final : public StreamNode {
       choose("top one", "the best row of each partition", topOne(spec));
     } else {
       choose(takesInserts_ ? "append" : "update by key", "the top rows of each partition",
-             takesInserts_ ? appendTopN(spec) : updateTopN(spec, input()->upsertKeys.front()));
+             takesInserts_ ? appendTopN(spec) : updateTopN(spec, firstKeyOf(input()->upsertKeys)));
     }
     return builder.addOperator(*this, std::move(plan));
   }
