@@ -125,7 +125,10 @@ ExpressionPtr decided(const ExpressionPtr& test, const Expressions& known, const
     if (other && sameExpression(*other, *value) && !condition->isCallTo("IS NOT NULL"))
       alike.push_back(condition);
   }
-  if (alike.empty()) return test;
+  // Flink holds a range or a list as a SEARCH, and decides nothing by that.
+  if (alike.empty() ||
+      !Stretches(*combineTerms("AND", alike, test->span)).asOneTest(value, session, test->span))
+    return test;
   for (const bool truth : {true, false}) {
     Expressions otherwise = alike;
     otherwise.push_back(truth ? pushNotInto(test) : test);
