@@ -159,6 +159,12 @@ ColumnIndexes firstKeyOf(const Keys& keys) {
 Keys projectKeys(const Keys& keys, const Expressions& projections) {
   constexpr size_t kMostSpellings = 64;  // A column projected twice doubles the ways to spell a key.
   Keys projected;
+  // Without a column that is passed on, Flink forgets even that there is one row at most.
+  const auto passesColumn = [](const ExpressionPtr& value) {
+    const Expression& source = value->isCallTo("CAST") ? *value->arguments[0] : *value;
+    return source.isColumn() && carriesKey(*value, source.column);
+  };
+  if (std::ranges::none_of(projections, passesColumn)) return projected;
   for (const ColumnIndexes& key : keys) {
     Keys spellings(1);
     for (const size_t column : key) {

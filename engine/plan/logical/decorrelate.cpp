@@ -110,6 +110,21 @@ bool hasCorrelatedAggregate(const LogicalNode& node) {
 
 bool isValues(const LogicalNode& node) { return node.as<LogicalValues>() != nullptr; }
 
+/// The join that brings in the outer query's values has the span of the whole `subquery`, and those do not
+/// count.
+bool readsLimit(const LogicalNode& node, Span subquery) {
+  if (const auto* sort = node.as<LogicalSort>(); sort != nullptr && sort->limit) return true;
+  if (node.as<LogicalJoin>() != nullptr && node.span.file == subquery.file &&
+      node.span.begin == subquery.begin && node.span.end == subquery.end)
+    return readsLimit(*node.input(), subquery);
+  return std::ranges::any_of(node.inputs,
+                             [&](const LogicalPtr& input) { return readsLimit(*input, subquery); });
+}
+
+bool isDecorrelatedOverLimit(const LogicalNode& node) {
+  return isDecorrelatedJoin(node) && readsLimit(*node.inputs[kRightSide], node.span);
+}
+
 class Decorrelator {
  public:
   Decorrelator(const LogicalPtr& outer, const Session& session, Span span)
@@ -317,11 +332,8 @@ void requireDecorrelatable(const LogicalPtr& plan, const Session& session) {
   const LogicalNode& statement = *plan;
   const LogicalNode* subquery = findNode(statement, isDecorrelatedJoin);
   if (subquery == nullptr) return;
-  const auto isLimit = [](const LogicalNode& node) {
-    return node.as<LogicalSort>() != nullptr && node.as<LogicalSort>()->limit;
-  };
-  if (findNode(*subquery->inputs[kRightSide], isLimit) != nullptr) {
-    throwInvalid(subquery->span,
+  if (const LogicalNode* limited = findNode(statement, isDecorrelatedOverLimit)) {
+    throwInvalid(limited->span,
                  "Flink cannot plan a correlated subquery that reads the result of a LIMIT: it reports an "
                  "unexpected correlate variable",
                  "write the subquery as a join");
