@@ -99,6 +99,7 @@ LogicalPtr optimize(const BoundStatement& statement, const PlanOptions& options)
   plan = rewrite(plan, session);
   requireDistinctWindowNames(*plan);
   if (narrows) plan = withProjectionsPushed(withJoinsNarrowedInTurn(plan));
+  if (narrows) plan = withoutIdleJoinsOnDifferences(plan);
   plan = withSetDifferencesWrittenOut(plan, session);
   if (narrows) requireGuessableKeys(*plan);
   if (narrows) plan = cheapestPlan(plan, session);

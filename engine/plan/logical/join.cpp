@@ -98,9 +98,13 @@ LogicalPtr LogicalJoin::with(const LogicalNodes& newInputs, Joining joining) con
 LogicalPtr LogicalJoin::withInputs(LogicalNodes newInputs) const { return with(newInputs, *this); }
 
 LogicalPtr LogicalJoin::rewritten(const Session& session) const {
-  if (LogicalPtr simpler = simplified(session)) return simpler;
-  if (LogicalPtr keyed = withOperandColumns(session)) return keyed;
   Expressions none;
+  if (LogicalPtr simpler = simplified(session)) {
+    // What a constant leaves of a condition moves down before an input is made to compute it.
+    const LogicalPtr pushed = simpler->absorbing(none, session);
+    return pushed ? pushed : simpler;
+  }
+  if (LogicalPtr keyed = withOperandColumns(session)) return keyed;
   if (LogicalPtr pushed = pushingFilters(none, session, true)) return pushed;
   return withoutEmptyInput();
 }

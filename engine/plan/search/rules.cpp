@@ -44,17 +44,6 @@ LogicalPtr withConditionsInEachSet(const LogicalCalc& calc, const LogicalAggrega
   return calc.with(merged ? merged : node, std::move(above), calc.projections);
 }
 
-/// An outer join that adds no column and cannot multiply rows is dropped.
-LogicalPtr withoutIdleJoin(const LogicalCalc& calc, const LogicalJoin& join) {
-  const std::optional<size_t> outer = join.onlySideNeeded(calc.columnsRead());
-  if (!outer || join.right != Joining::Right::Stream ||
-      !isUniqueBy(*join.inputs[otherSide(*outer)], join.keys.columns[otherSide(*outer)]))
-    return nullptr;
-  ColumnSet kept = ColumnSet::none(join.columns.size());
-  kept.add(columnRange(join.offsetOf(*outer), join.inputs[*outer]->columns.size()));
-  return calc.over({join.inputs[*outer], kept});
-}
-
 LogicalNodes formsOfCalc(const LogicalCalc& calc, const Session& session) {
   // One that varies has moved as far as it can, unless it was merged here with the projection that held it
   // back.
@@ -93,6 +82,16 @@ LogicalPtr belowProjection(const LogicalSort& sort) {
 }
 
 }  // namespace
+
+LogicalPtr withoutIdleJoin(const LogicalCalc& calc, const LogicalJoin& join) {
+  const std::optional<size_t> outer = join.onlySideNeeded(calc.columnsRead());
+  if (!outer || join.right != Joining::Right::Stream ||
+      !isUniqueBy(*join.inputs[otherSide(*outer)], join.keys.columns[otherSide(*outer)]))
+    return nullptr;
+  ColumnSet kept = ColumnSet::none(join.columns.size());
+  kept.add(columnRange(join.offsetOf(*outer), join.inputs[*outer]->columns.size()));
+  return calc.over({join.inputs[*outer], kept});
+}
 
 LogicalNodes otherFormsOf(const LogicalNode& node, const Session& session) {
   LogicalNodes forms;

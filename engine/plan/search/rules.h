@@ -24,6 +24,8 @@ LogicalPtr withCallsExpanded(const LogicalAggregate& aggregate, const Session& s
 /// A DISTINCT under a union that is made distinct anyway is dropped.
 LogicalPtr withoutInnerDistinct(const LogicalAggregate& aggregate);
 
+/// An outer join that adds no column and cannot multiply rows is dropped.
+LogicalPtr withoutIdleJoin(const LogicalCalc& calc, const LogicalJoin& join);
 /// An outer join is dropped where only the distinct values of its outer side count.
 LogicalPtr withoutOuterJoin(const LogicalAggregate& aggregate);
 /// Each side of an inner join is aggregated before it.

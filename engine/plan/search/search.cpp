@@ -3,7 +3,9 @@
 #include <map>
 
 #include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/join.h"
 #include "engine/plan/logical/optimizer.h"
+#include "engine/plan/logical/set_difference.h"
 #include "engine/plan/search/cost.h"
 #include "engine/plan/search/rules.h"
 
@@ -65,6 +67,18 @@ class Search {
 };
 
 }  // namespace
+
+LogicalPtr withoutIdleJoinsOnDifferences(const LogicalPtr& plan) {
+  const auto takesProjections = [](const LogicalNode& node) {
+    return node.as<LogicalSetDifference>() != nullptr && node.as<LogicalSetDifference>()->all;
+  };
+  if (findNode(*plan, takesProjections) == nullptr) return plan;
+  return fromLeaves(plan, [&](const LogicalPtr& node) {
+    const auto* join = node->as<LogicalCalc>() == nullptr ? nullptr : node->input()->as<LogicalJoin>();
+    const LogicalPtr freed = join == nullptr ? nullptr : withoutIdleJoin(*node->as<LogicalCalc>(), *join);
+    return freed && findNode(*freed, takesProjections) != nullptr ? withProjectionsPushed(freed) : node;
+  });
+}
 
 LogicalPtr cheapestPlan(const LogicalPtr& plan, const Session& session) {
   return Search(*plan, session).cheapest(plan, 0);
