@@ -98,6 +98,22 @@ Decorrelated groupAlsoByCorrelation(const Decorrelated& below, const LogicalAggr
           substitute(below.conditions, moved)};
 }
 
+/// Flink's general rule groups by a copy of a correlated column that a call reads too. The copy is made in
+/// the projection below the aggregate, and one that reads every column has none.
+Decorrelated withArgumentsApart(const Decorrelated& below, const LogicalAggregate& aggregate) {
+  const ColumnSet read = aggregate.columnsRead();
+  if (read.isAll()) return below;
+  ColumnIndexes passed = columnRange(0, below.plan->columns.size());
+  Expressions moved(passed.size());
+  for (const size_t column : below.correlatedColumns()) {
+    if (!containsColumn(read.list(), column) || containsColumn(aggregate.keys, column)) continue;
+    moved[column] = makeColumn(passed.size(), below.plan->columns[column].type);
+    passed.push_back(column);
+  }
+  if (passed.size() == moved.size()) return below;
+  return {selectColumns(below.plan, passed), substitute(below.conditions, moved)};
+}
+
 const LogicalAggregate* asPlainAggregate(const LogicalNode& node) {
   const auto* aggregate = node.as<LogicalAggregate>();
   return aggregate != nullptr && aggregate->sets.empty() && !aggregate->legacyWindow ? aggregate : nullptr;
@@ -134,7 +150,7 @@ class Decorrelator {
     if (!isCorrelated(*node)) return {node, {}};
     if (const auto* calc = node->as<LogicalCalc>()) return visitCalc(*calc);
     if (const auto* aggregate = asPlainAggregate(*node))
-      return groupAlsoByCorrelation(visit(node->input()), *aggregate);
+      return groupAlsoByCorrelation(withArgumentsApart(visit(node->input()), *aggregate), *aggregate);
     throwUnsupported(
         span_, "this subquery reads the outer query from below a join, a set operation, a window or a LIMIT",
         "move the correlated condition into the subquery's outermost WHERE, or write a join");

@@ -4,7 +4,6 @@
 #include "engine/expr/value_ranges.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/aggregate.h"
-#include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
 #include "engine/plan/logical/set_difference.h"
 #include "engine/plan/logical/sort.h"
@@ -75,17 +74,42 @@ Expressions knownOf(const LogicalNode& node, const Session& session, size_t dept
   return known;
 }
 
+bool hasTest(const ExpressionPtr& value) {
+  return anyPart(*value, [](const Expression& part) { return valueTestedBy(part) != nullptr; });
+}
+
+/// Of a test that can be NULL, Flink keeps a test for that, so no column goes. It leaves a CASE alone, and
+/// several tests of one value.
+ExpressionPtr withSelectedTestsDecided(const ExpressionPtr& value, const Expressions& known,
+                                       const Session& session) {
+  // To Flink, a truth value that is cast to a number is a CASE too.
+  if (value->isCallTo("CASE") || (value->isCallTo("CAST") && value->type.isNumber())) return value;
+  if (valueTestedBy(*value)) {
+    const bool areSeveral = value->isCallTo("AND") || value->isCallTo("OR");
+    return areSeveral || value->type.nullable ? value : withTestsDecided(value, known, session);
+  }
+  Expressions parts = value->arguments;
+  for (ExpressionPtr& part : parts) part = withSelectedTestsDecided(part, known, session);
+  return parts == value->arguments ? value : withArguments(*value, std::move(parts));
+}
+
 }  // namespace
 
 Expressions undisputedConstantsOf(const LogicalNode& node, const Session& session) {
   return constantsWhere(knownOf(node, session, 0), node.eachConstant(), node.columns);
 }
 
-Expressions withKnownTestsDecided(Expressions conditions, const LogicalNode& input, const Session& session) {
-  const Expressions known = knownOf(input, session, 0);
-  if (known.empty()) return conditions;
-  for (ExpressionPtr& condition : conditions) condition = withTestsDecided(condition, known, session);
-  return conditions;
+LogicalPtr withKnownTestsDecided(const LogicalCalc& calc, const Session& session) {
+  if (calc.conditions.empty() && std::ranges::none_of(calc.projections, hasTest)) return nullptr;
+  Expressions known = knownOf(*calc.input(), session, 0);
+  Expressions conditions = calc.conditions;
+  if (!known.empty()) {
+    for (ExpressionPtr& condition : conditions) condition = withTestsDecided(condition, known, session);
+  }
+  known.insert(known.end(), conditions.begin(), conditions.end());
+  Expressions projections = calc.projections;
+  for (ExpressionPtr& value : projections) value = withSelectedTestsDecided(value, known, session);
+  return calc.with(calc.input(), std::move(conditions), std::move(projections));
 }
 
 }  // namespace weir

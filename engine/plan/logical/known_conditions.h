@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/plan/logical/node.h"
+#include "engine/plan/logical/calc.h"
 
 // Before it moves any filter, Flink simplifies each filter and projection by what it knows of their rows.
 namespace weir {
@@ -8,7 +8,8 @@ namespace weir {
 /// The constants that follow from all that is known of the node's rows, its joins' conditions included.
 Expressions undisputedConstantsOf(const LogicalNode& node, const Session& session);
 
-/// The conditions on rows of `input`, with each test of a column decided where what is known settles it.
-Expressions withKnownTestsDecided(Expressions conditions, const LogicalNode& input, const Session& session);
+/// The Calc, with each test of a column decided where what is known of its rows settles it. Null if it has
+/// no test.
+LogicalPtr withKnownTestsDecided(const LogicalCalc& calc, const Session& session);
 
 }  // namespace weir

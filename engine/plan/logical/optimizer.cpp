@@ -49,11 +49,8 @@ LogicalPtr mergedOrSame(const LogicalPtr& calc) {
 }
 
 LogicalPtr simplifiedInPlace(LogicalPtr node, const Session& session) {
-  const auto* calc = node->as<LogicalCalc>();
-  if (!calc->conditions.empty()) {
-    node = calc->with(calc->input(), withKnownTestsDecided(calc->conditions, *calc->input(), session),
-                      calc->projections);
-  }
+  if (LogicalPtr decided = withKnownTestsDecided(*node->as<LogicalCalc>(), session))
+    node = std::move(decided);
   node = simplifiedOrSame(node, undisputedConstantsOf(*node->input(), session), session);
   const auto onlyProjects = [](const LogicalPtr& one) {
     return one->as<LogicalCalc>() != nullptr && one->as<LogicalCalc>()->conditions.empty();
