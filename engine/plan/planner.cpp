@@ -4,7 +4,7 @@
 
 #include "engine/connectors/option_checks.h"
 #include "engine/expr/runtime_mode.h"
-#include "engine/plan/logical/decorrelate.h"
+#include "engine/plan/logical/decorrelation_limits.h"
 #include "engine/plan/logical/early_filters.h"
 #include "engine/plan/logical/optimizer.h"
 #include "engine/plan/logical/over_input.h"

@@ -11,7 +11,6 @@
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
 #include "engine/plan/logical/optimizer.h"
-#include "engine/plan/logical/sort.h"
 #include "engine/plan/logical/unnest.h"
 #include "engine/plan/logical/values.h"
 
@@ -122,23 +121,6 @@ const LogicalAggregate* asPlainAggregate(const LogicalNode& node) {
 bool hasCorrelatedAggregate(const LogicalNode& node) {
   return isCorrelated(node) &&
          (node.as<LogicalAggregate>() != nullptr || hasCorrelatedAggregate(*node.input()));
-}
-
-bool isValues(const LogicalNode& node) { return node.as<LogicalValues>() != nullptr; }
-
-/// The join that brings in the outer query's values has the span of the whole `subquery`, and those do not
-/// count.
-bool readsLimit(const LogicalNode& node, Span subquery) {
-  if (const auto* sort = node.as<LogicalSort>(); sort != nullptr && sort->limit) return true;
-  if (node.as<LogicalJoin>() != nullptr && node.span.file == subquery.file &&
-      node.span.begin == subquery.begin && node.span.end == subquery.end)
-    return readsLimit(*node.input(), subquery);
-  return std::ranges::any_of(node.inputs,
-                             [&](const LogicalPtr& input) { return readsLimit(*input, subquery); });
-}
-
-bool isDecorrelatedOverLimit(const LogicalNode& node) {
-  return isDecorrelatedJoin(node) && readsLimit(*node.inputs[kRightSide], node.span);
 }
 
 class Decorrelator {
@@ -276,6 +258,11 @@ bool isCorrelated(const LogicalNode& plan) {
   return unnested != nullptr && (readsOuter(*unnested->collection) || anyReadsOuter(unnested->conditions));
 }
 
+bool hasValues(const LogicalNode& plan) {
+  return findNode(plan, [](const LogicalNode& node) { return node.as<LogicalValues>() != nullptr; }) !=
+         nullptr;
+}
+
 ExpressionPtr seenFromSubquery(const ExpressionPtr& expression, size_t width) {
   return transform(expression, [&](const ExpressionPtr& part) {
     if (!part->isColumn()) return part;
@@ -293,7 +280,7 @@ ExpressionPtr seenFromJoin(const ExpressionPtr& expression, size_t width) {
 
 std::optional<Decorrelated> liftConditions(const LogicalPtr& plan, const Session& session) {
   if (!isCorrelated(*plan)) return Decorrelated{plan, {}};
-  if (findNode(*plan, isValues) != nullptr) return std::nullopt;
+  if (hasValues(*plan)) return std::nullopt;
   const auto* calc = plan->as<LogicalCalc>();
   const auto* aggregate = asPlainAggregate(*plan);
   if (aggregate == nullptr && (calc == nullptr || anyReadsOuter(calc->projections))) return std::nullopt;
@@ -325,53 +312,6 @@ Decorrelated decorrelate(const LogicalPtr& plan, const LogicalPtr& outer, const 
   Decorrelated result = Decorrelator(outer, session, span).visit(plan);
   result.byGeneralRule = isCorrelated(*plan);
   return result;
-}
-
-bool isCorrelatedUnnest(const LogicalNode& node) {
-  const auto* unnest = node.as<LogicalUnnest>();
-  return unnest != nullptr && !readsOnly(*unnest->collection, {});
-}
-
-bool isDecorrelatedJoin(const LogicalNode& node) {
-  return node.as<LogicalJoin>() != nullptr && node.as<LogicalJoin>()->decorrelated;
-}
-
-bool hasLateralJoin(const LogicalNode& plan) {
-  const auto isLateral = [](const LogicalNode& node) {
-    if (const auto* join = node.as<LogicalJoin>()) return join->right != Joining::Right::Stream;
-    return isCorrelatedUnnest(node);
-  };
-  return findNode(plan, isLateral) != nullptr;
-}
-
-void requireDecorrelatable(const LogicalPtr& plan, const Session& session) {
-  const LogicalNode& statement = *plan;
-  const LogicalNode* subquery = findNode(statement, isDecorrelatedJoin);
-  if (subquery == nullptr) return;
-  if (const LogicalNode* limited = findNode(statement, isDecorrelatedOverLimit)) {
-    throwInvalid(limited->span,
-                 "Flink cannot plan a correlated subquery that reads the result of a LIMIT: it reports an "
-                 "unexpected correlate variable",
-                 "write the subquery as a join");
-  }
-  if (findNode(statement, isValues) != nullptr) {
-    throwInvalid(subquery->span,
-                 "Flink cannot plan this correlated subquery in a statement that also has VALUES or a SELECT "
-                 "without FROM: it reports an unexpected correlate variable",
-                 "write the subquery as a join");
-  }
-  const LogicalPtr simplest = rewrite(plan, session);
-  if (hasLateralJoin(*simplest) != hasLateralJoin(statement) ||
-      findNode(*simplest, isDecorrelatedJoin) == nullptr) {
-    throwUnsupported(subquery->span, "a correlated subquery beside a condition that can never hold",
-                     "whether Flink can plan it depends on when it notices; remove what gives no rows");
-  }
-  if (!hasLateralJoin(statement)) return;
-  throwInvalid(
-      subquery->span,
-      "Flink cannot plan this correlated subquery in a statement that also has UNNEST or FOR SYSTEM_TIME "
-      "AS OF: it reports an unexpected correlate variable",
-      "write the subquery as a join");
 }
 
 }  // namespace weir

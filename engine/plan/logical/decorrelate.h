@@ -24,6 +24,8 @@ struct Decorrelated {
 
 bool readsOuter(const Expression& expression);
 bool isCorrelated(const LogicalNode& plan);
+/// Neither of Flink's ways gets past VALUES, or a SELECT without FROM.
+bool hasValues(const LogicalNode& plan);
 /// Throws an Invalid error for a field of an outer column, which only a semi or an anti join can read.
 void requireNoOuterField(const Expressions& expressions);
 
@@ -41,15 +43,5 @@ std::optional<Decorrelated> liftConditions(const LogicalPtr& plan, const Session
 /// The values come from an equality in the plan if there is one, and otherwise from a join with the distinct
 /// values in `outer`. Throws an Unsupported error, at `span`, for a shape that weir cannot follow.
 Decorrelated decorrelate(const LogicalPtr& plan, const LogicalPtr& outer, const Session& session, Span span);
-
-bool isCorrelatedUnnest(const LogicalNode& node);
-bool isDecorrelatedJoin(const LogicalNode& node);
-
-/// Whether the plan has an UNNEST, a temporal join or a lookup join, which Flink holds as correlations too.
-bool hasLateralJoin(const LogicalNode& plan);
-
-/// Flink's general decorrelation gives up on a statement that has such a join anywhere. Throws an Invalid
-/// error if a subquery of this one needs it.
-void requireDecorrelatable(const LogicalPtr& plan, const Session& session);
 
 }  // namespace weir

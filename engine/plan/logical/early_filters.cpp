@@ -6,7 +6,7 @@
 #include "engine/expr/simplify.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
-#include "engine/plan/logical/decorrelate.h"
+#include "engine/plan/logical/decorrelation_limits.h"
 #include "engine/plan/logical/join.h"
 #include "engine/plan/logical/optimizer.h"
 #include "engine/plan/logical/over.h"

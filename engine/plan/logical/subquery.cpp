@@ -7,6 +7,8 @@
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/call_collector.h"
 #include "engine/plan/logical/decorrelate.h"
+#include "engine/plan/logical/decorrelation_limits.h"
+#include "engine/plan/logical/forgotten_sets.h"
 #include "engine/plan/logical/join.h"
 #include "engine/plan/logical/keys.h"
 #include "engine/plan/logical/optimizer.h"
@@ -73,39 +75,6 @@ bool comparesNullable(const Subquery& subquery) {
 /// Where UNKNOWN counts as TRUE, Flink counts the NULLs even if there can be none.
 bool countsNulls(const Subquery& subquery) {
   return subquery.unknownCountsAs.value_or(comparesNullable(subquery));
-}
-
-bool hasGroupingSets(const LogicalNode& node) {
-  return node.as<LogicalAggregate>() != nullptr && !node.as<LogicalAggregate>()->sets.empty();
-}
-
-/// A subquery within the subquery is not yet a join when Flink does this, and so is spared.
-LogicalPtr groupedByAllKeys(const LogicalPtr& plan) {
-  const auto* join = plan->as<LogicalJoin>();
-  const bool joinsSubquery = join != nullptr && (isSemiOrAnti(join->kind) || join->decorrelated ||
-                                                 (join->kind == JoinKind::Left && join->conditions.empty()));
-  LogicalPtr node = withEachInput(plan, [&](const LogicalPtr& input) {
-    return joinsSubquery && input != plan->input() ? input : groupedByAllKeys(input);
-  });
-  if (!hasGroupingSets(*node)) return node;
-  Aggregation plain = *node->as<LogicalAggregate>();
-  plain.sets.clear();
-  const LogicalPtr grouped = std::make_shared<LogicalAggregate>(node->input(), plain, node->span);
-  Expressions values = referencesTo(grouped->columns);
-  values.insert(values.begin() + std::ssize(plain.keys), noneCounted());
-  return project(grouped, std::move(values), namesOf(node->columns));
-}
-
-/// Whether the node reads the number of the grouping set, as GROUPING does.
-bool readsSetNumber(const LogicalNode& node) {
-  const auto* calc = node.as<LogicalCalc>();
-  if (calc == nullptr) return false;
-  const auto* below = node.input()->as<LogicalCalc>();
-  const LogicalNode& source = below != nullptr && below->isBareFilter ? *below->input() : *node.input();
-  if (!hasGroupingSets(source)) return false;
-  ColumnSet read = ColumnSet::none(source.columns.size());
-  read.add(calc->isBareFilter ? calc->conditions : calc->projections);
-  return read.contains(source.as<LogicalAggregate>()->keys.size());
 }
 
 /// Adds subqueries to an input, one join at a time.
@@ -348,11 +317,7 @@ LogicalPtr filterBySubquery(const LogicalPtr& input, const Subquery& subquery, b
   std::optional<Decorrelated> right =
       liftConditions(isExists ? selectColumns(rowsOf(plan), {}) : plan, session);
   if (!right) return nullptr;
-  if (const LogicalNode* reader =
-          plan == subquery.plan ? nullptr : findNode(*subquery.plan, readsSetNumber)) {
-    throwUnsupported(reader->input()->span, "GROUPING within a correlated IN or EXISTS subquery",
-                     "Flink forgets the grouping sets there; write a join");
-  }
+  if (plan != subquery.plan) requireUnreadSetNumbers(*subquery.plan);
 
   ColumnAppender appender(input);
   Subquery onColumns = subquery;
