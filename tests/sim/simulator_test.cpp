@@ -190,6 +190,9 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
       {"SELECT id FROM t WHERE id IN (SELECT m + 1 FROM t MATCH_RECOGNIZE (ORDER BY ts MEASURES A.g AS m "
        "PATTERN (A) DEFINE A AS A.g > 1))",
        "MATCH_RECOGNIZE within"},
+      {"SELECT id FROM t WHERE EXISTS (SELECT m, (SELECT MAX(g) FROM t) FROM t MATCH_RECOGNIZE (ORDER BY ts "
+       "MEASURES A.g AS m PATTERN (A) DEFINE A AS A.g > 1))",
+       "MATCH_RECOGNIZE within"},
       {"WITH w AS (SELECT ts, window_start AS ws, window_end AS we FROM TUMBLE(TABLE t, DESCRIPTOR(ts), "
        "INTERVAL '1' HOUR)) SELECT COUNT(*) FROM TUMBLE(TABLE w, DESCRIPTOR(ts), INTERVAL '1' DAY) GROUP BY "
        "ws, we, window_start, window_end",

@@ -11,6 +11,7 @@
 #include "engine/plan/bind/expression.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/decorrelate.h"
+#include "engine/plan/logical/join.h"
 #include "engine/plan/logical/match_recognize.h"
 
 namespace weir {
@@ -55,7 +56,10 @@ void requireCheckablePatterns(const LogicalNode& node, Span subquery, bool isCom
   }
   const auto* calc = node.as<LogicalCalc>();
   const auto computes = [](const ExpressionPtr& value) { return !value->arguments.empty(); };
-  isComputedFrom |= calc != nullptr && std::ranges::any_of(calc->projections, computes);
+  // A subquery among those expressions has become a join.
+  isComputedFrom |= calc != nullptr
+                        ? std::ranges::any_of(calc->projections, computes)
+                        : node.as<LogicalJoin>() != nullptr && node.as<LogicalJoin>()->kind == JoinKind::Left;
   for (const LogicalPtr& input : node.inputs) requireCheckablePatterns(*input, subquery, isComputedFrom);
 }
 

@@ -163,7 +163,7 @@ LogicalPtr LogicalCalc::rewritten(const Session& session) const {
   const bool filtersOver = isBareFilter && underProjections(input()).source->as<LogicalOver>() != nullptr;
   if (LogicalPtr merged = filtersOver || testsVaryingProjection() ? nullptr : mergedWithInput())
     return merged;
-  const LogicalPtr simpler = simplified(input()->eachConstant(), session);
+  LogicalPtr simpler = simplified(input()->eachConstant(), session);
   if (simpler && !sameExpressions(simpler->as<LogicalCalc>()->conditions, conditions))
     return with(input(), simpler->as<LogicalCalc>()->conditions, projections);
   if (isEmptyRelation(*input()) || std::ranges::any_of(conditions, &Expression::isLiteral)) {
