@@ -11,6 +11,7 @@
 #include "engine/plan/logical/rank_passes.h"
 #include "engine/plan/logical/required_fields.h"
 #include "engine/plan/logical/scan.h"
+#include "engine/plan/logical/set_filters.h"
 #include "engine/plan/logical/unnest.h"
 #include "engine/plan/logical/window_function.h"
 #include "engine/plan/search/failing_guess.h"
@@ -98,6 +99,7 @@ LogicalPtr optimize(const BoundStatement& statement, const PlanOptions& options)
   if (!isBatch(session)) plan = withOverInputsSettled(plan);
   plan = rewrite(plan, session);
   requireDistinctWindowNames(*plan);
+  requireFiltersStayAboveSets(*plan);
   if (narrows) plan = withProjectionsPushed(withJoinsNarrowedInTurn(plan));
   if (narrows) plan = withoutIdleJoinsOnDifferences(plan);
   plan = withSetDifferencesWrittenOut(plan, session);

@@ -36,12 +36,13 @@ Projected inEachSet(const LogicalAggregate& aggregate, const Session& session) {
   return {filter(repeated, substitute(aggregate.setConditions, values)), values};
 }
 
-/// Flink holds an aggregate's keys as a set, in the order of its input.
+/// Flink holds an aggregate's keys as a set, in the order of its input. Below a legacy window it keeps a
+/// projection that has them as they are written.
 LogicalPtr withKeysInOrder(const LogicalPtr& source, Aggregation aggregation,
                            const LogicalAggregate& original) {
   const ColumnIndexes written = aggregation.keys;
   ColumnIndexes& keys = aggregation.keys;
-  if (aggregation.sets.empty()) {
+  if (aggregation.sets.empty() && !aggregation.legacyWindow) {
     std::ranges::sort(keys);
     keys.erase(std::ranges::unique(keys).begin(), keys.end());
   }
