@@ -37,12 +37,13 @@ Projected inEachSet(const LogicalAggregate& aggregate, const Session& session) {
 }
 
 /// Flink holds an aggregate's keys as a set, in the order of its input. Below a legacy window it keeps a
-/// projection that has them as they are written.
+/// projection that has them as they are written, unless a filter is there.
 LogicalPtr withKeysInOrder(const LogicalPtr& source, Aggregation aggregation,
                            const LogicalAggregate& original) {
   const ColumnIndexes written = aggregation.keys;
   ColumnIndexes& keys = aggregation.keys;
-  if (aggregation.sets.empty() && !aggregation.legacyWindow) {
+  const bool filters = source->as<LogicalCalc>() != nullptr && !source->as<LogicalCalc>()->conditions.empty();
+  if (aggregation.sets.empty() && (!aggregation.legacyWindow || filters)) {
     std::ranges::sort(keys);
     keys.erase(std::ranges::unique(keys).begin(), keys.end());
   }
