@@ -60,10 +60,11 @@ ExpressionPtr withoutUnreachableFallbacks(const ExpressionPtr& coalesce) {
   return arguments.size() == 1 ? arguments.front() : withArguments(*coalesce, std::move(arguments));
 }
 
-/// A literal would lose what these are: JSON inside JSON is not quoted, and a collection is not a constant
-/// to Flink's planner.
+/// A literal would lose what these are: JSON inside JSON is not quoted, a collection is not a constant to
+/// Flink's planner, and an event time stamps its record.
 bool staysUnfolded(const Expression& call) {
-  return call.type.children || call.type.kind == TypeKind::Variant || producesJson(call);
+  return call.type.children || call.type.kind == TypeKind::Variant || producesJson(call) ||
+         call.isCallTo("ROWTIME");
 }
 
 class Simplifier {

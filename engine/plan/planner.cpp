@@ -11,12 +11,12 @@
 #include "engine/plan/logical/rank_passes.h"
 #include "engine/plan/logical/required_fields.h"
 #include "engine/plan/logical/scan.h"
-#include "engine/plan/logical/set_filters.h"
 #include "engine/plan/logical/unnest.h"
 #include "engine/plan/logical/window_function.h"
 #include "engine/plan/search/failing_guess.h"
 #include "engine/plan/search/hidden_rank.h"
 #include "engine/plan/search/search.h"
+#include "engine/plan/search/set_filters.h"
 #include "engine/plan/stream/job_builder.h"
 #include "engine/plan/stream/mini_batch.h"
 #include "engine/plan/stream/scan.h"
@@ -60,6 +60,30 @@ void dropRepeats(std::vector<Diagnostic>& warnings) {
   warnings = std::move(distinct);
 }
 
+LogicalPtr optimized(const BoundStatement& statement, const PlanOptions& options,
+                     std::vector<Diagnostic>& warnings) {
+  const Session& session = *statement.session;
+  requireDecorrelatable(statement.plan, session);
+  const bool narrows = !options.keepAllColumns;
+  // The passes are Flink's, in its order: what one of them can do depends on what came before.
+  LogicalPtr plan = withEachCalcSimplified(withEarlyFilters(statement.plan, session), session);
+  if (!isBatch(session)) plan = withOverInputsSettled(plan);
+  plan = rewrite(plan, session);
+  requireDistinctWindowNames(*plan);
+  if (narrows) plan = withProjectionsPushed(withJoinsNarrowedInTurn(plan));
+  if (narrows) plan = withoutIdleJoinsOnDifferences(plan);
+  plan = withSetDifferencesWrittenOut(plan, session);
+  warnOfConditionsBeforeSets(*plan, session, warnings);
+  if (narrows) requireGuessableKeys(*plan);
+  if (narrows) plan = cheapestPlan(plan, session);
+  if (!isBatch(session) && narrows) requireVisibleRanks(*plan);
+  if (!isBatch(session)) plan = withRanks(plan);
+  if (narrows) plan = withRanksNarrowed(plan);
+  plan = tidied(plan, session);
+  if (narrows) requireNullableItems(*plan);
+  return plan;
+}
+
 Job planStatements(const Script& script, const std::vector<BoundStatement>& statements,
                    const PlanOptions& options) {
   JobBuilder builder(options);
@@ -76,7 +100,7 @@ Job planStatements(const Script& script, const std::vector<BoundStatement>& stat
     }
     builder.session = statement.session;
     checkTestsOfRequiredFields(*statement.plan, builder.job.warnings);
-    const LogicalPtr plan = optimize(statement, options);
+    const LogicalPtr plan = optimized(statement, options, builder.job.warnings);
     const StreamPtr sink = translate(*plan, {*statement.session, *plan, builder.job.warnings});
     if (assignsBatches) addBatchAssigners(*sink, *statement.session);
     sink->addTo(builder);
@@ -91,26 +115,8 @@ Job planStatements(const Script& script, const std::vector<BoundStatement>& stat
 }  // namespace
 
 LogicalPtr optimize(const BoundStatement& statement, const PlanOptions& options) {
-  const Session& session = *statement.session;
-  requireDecorrelatable(statement.plan, session);
-  const bool narrows = !options.keepAllColumns;
-  // The passes are Flink's, in its order: what one of them can do depends on what came before.
-  LogicalPtr plan = withEachCalcSimplified(withEarlyFilters(statement.plan, session), session);
-  if (!isBatch(session)) plan = withOverInputsSettled(plan);
-  plan = rewrite(plan, session);
-  requireDistinctWindowNames(*plan);
-  requireFiltersStayAboveSets(*plan);
-  if (narrows) plan = withProjectionsPushed(withJoinsNarrowedInTurn(plan));
-  if (narrows) plan = withoutIdleJoinsOnDifferences(plan);
-  plan = withSetDifferencesWrittenOut(plan, session);
-  if (narrows) requireGuessableKeys(*plan);
-  if (narrows) plan = cheapestPlan(plan, session);
-  if (!isBatch(session) && narrows) requireVisibleRanks(*plan);
-  if (!isBatch(session)) plan = withRanks(plan);
-  if (narrows) plan = withRanksNarrowed(plan);
-  plan = tidied(plan, session);
-  if (narrows) requireNullableItems(*plan);
-  return plan;
+  std::vector<Diagnostic> knownWarnings;
+  return optimized(statement, options, knownWarnings);
 }
 
 Job planJob(const Script& script, const PlanOptions& options) {

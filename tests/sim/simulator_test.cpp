@@ -185,7 +185,6 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
       {"SELECT id + 1 FROM (SELECT *, ROW_NUMBER() OVER (ORDER BY pt) AS rn FROM (SELECT *, PROCTIME() AS pt "
        "FROM t)) WHERE rn < 3 AND (g BETWEEN 1 AND 6 OR id < 7)",
        "this further filter"},
-      {"SELECT g, ts, COUNT(*) FROM t GROUP BY g, ROLLUP (ts) HAVING ts IS NULL", "a rolled-up key"},
       {"SELECT id FROM t GROUP BY CAST(id AS INT)", "written in another way"},
       {"SELECT COUNT(*) FROM t GROUP BY TUMBLE(ARRAY[ts][1], INTERVAL '1' HOUR)", "out of a collection"},
       {"SELECT id FROM t WHERE id IN (SELECT m + 1 FROM t MATCH_RECOGNIZE (ORDER BY ts MEASURES A.g AS m "
@@ -234,6 +233,21 @@ TEST(Simulator, WarnsOfANullTestThatFlinkDecidesByTheFieldsType) {
   EXPECT_TRUE(warns("SELECT r FROM n WHERE r.x IS NOT NULL"));
   EXPECT_TRUE(warns("SELECT x + 1 IS NULL FROM (SELECT r.x FROM n)"));
   EXPECT_FALSE(warns("SELECT r.x FROM n WHERE r IS NOT NULL AND r.y IS NULL"));
+}
+
+TEST(Simulator, WarnsWhereFlinksOptimiserChangesAnAggregatesResult) {
+  const auto warns = [](const std::string& query, const std::string& quirk) {
+    const Job job =
+        test::planSql("CREATE TABLE n (id INT, k INT, g INT) WITH ('connector' = 'datagen'); " + query);
+    return std::ranges::any_of(job.warnings, [&](const Diagnostic& warning) {
+      return warning.message.find(quirk) != std::string::npos;
+    });
+  };
+  const std::string early = "filter-runs-before-grouping-sets", forgets = "aggregate-forgets-cross-join";
+  EXPECT_TRUE(warns("SELECT k, g FROM n GROUP BY k, ROLLUP (g) HAVING g = 1", early));
+  EXPECT_FALSE(warns("SELECT id, g FROM n GROUP BY id, ROLLUP (g) HAVING g = 1", early));
+  EXPECT_TRUE(warns("SELECT MAX(l.g) FROM n l, n r", forgets));
+  EXPECT_FALSE(warns("SELECT SUM(l.g) FROM n l, n r", forgets));
 }
 
 TEST(Simulator, RefusesWhatBatchModeOrASettingCannotRun) {

@@ -73,6 +73,23 @@ ExpressionPtr typedLike(const ExpressionPtr& value, const Expression& original) 
   return cast;
 }
 
+/// Whether the projections give just the columns that Flink's aggregate over grouping sets has: the keys,
+/// then the calls, among which is GROUPING.
+bool namesGroupingSets(const Expressions& projections, const LogicalNode& input) {
+  const auto* tested = input.as<LogicalCalc>();
+  const auto* aggregate =
+      (tested != nullptr && tested->isBareFilter ? *input.input() : input).as<LogicalAggregate>();
+  if (aggregate == nullptr || aggregate->sets.empty()) return false;
+  const size_t setNumber = aggregate->keys.size();
+  size_t next = 0;
+  for (const ExpressionPtr& value : projections) {
+    if (next == setNumber) ++next;
+    if (next > setNumber && readsOnly(*value, {setNumber})) continue;
+    if (!value->isColumn() || value->column != next++) return false;
+  }
+  return std::max(next, setNumber + 1) == aggregate->columns.size() && next >= setNumber;
+}
+
 }  // namespace
 
 LogicalCalc::LogicalCalc(LogicalPtr source, Expressions conditions, Expressions projections,
@@ -134,7 +151,8 @@ LogicalPtr LogicalCalc::simplified(const Expressions& constantsBelow, const Sess
     newConditions = conjunctsOf(simplifyCondition(substitute(all, constantsBelow), session));
   }
   // Flink has no projection where a SELECT only names an aggregate's columns.
-  const bool isAbsent = isBareFilter || (onlyRenames() && input()->as<LogicalAggregate>() != nullptr);
+  const bool isAbsent = isBareFilter || (onlyRenames() && input()->as<LogicalAggregate>() != nullptr) ||
+                        namesGroupingSets(projections, *input());
   Expressions newProjections =
       isAbsent ? projections
                : substitute(projections, constantsWhere(conditions, constantsBelow, input()->columns));
@@ -145,8 +163,10 @@ LogicalPtr LogicalCalc::simplified(const Expressions& constantsBelow, const Sess
   return with(input(), std::move(newConditions), std::move(newProjections));
 }
 
-bool LogicalCalc::onlyRenames() const {
-  if (!conditions.empty() || projections.size() != input()->columns.size()) return false;
+bool LogicalCalc::onlyRenames() const { return conditions.empty() && keepsEachColumn(); }
+
+bool LogicalCalc::keepsEachColumn() const {
+  if (projections.size() != input()->columns.size()) return false;
   for (size_t column = 0; column < projections.size(); ++column) {
     if (!isPlainCopy(*projections[column], input()->columns) || projections[column]->column != column)
       return false;

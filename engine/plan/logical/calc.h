@@ -34,7 +34,9 @@ class LogicalCalc final : public LogicalNode {
   ColumnSet columnsRead() const;
   /// Those that Flink reckons to take work. Casts are free.
   size_t computedColumns() const;
-  /// Whether it gives its input's rows as they are, under whatever names.
+  /// Whether each row that passes is given as it came, under whatever names.
+  bool keepsEachColumn() const;
+  /// The same, with no conditions.
   bool onlyRenames() const;
   bool changesNothing() const;
 

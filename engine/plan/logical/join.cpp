@@ -14,6 +14,7 @@
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/padded_rows.h"
 #include "engine/plan/logical/values.h"
+#include "engine/plan/time_attributes.h"
 
 namespace weir {
 namespace {
@@ -74,6 +75,12 @@ void giveOneType(BothSides<ExpressionPtr>& pair, Span span) {
   for (ExpressionPtr& value : pair) {
     if (value->type.notNull() != type->notNull()) value = makeCast(value, *type);
   }
+}
+
+/// Where Flink drops a side that has no rows, the NULL that it writes for an event time is still one.
+ExpressionPtr paddingFor(const Column& column) {
+  const ExpressionPtr null = makeLiteral({}, column.type);
+  return column.time == TimeAttribute::EventTime ? asEventTime(null) : null;
 }
 
 }  // namespace
@@ -261,7 +268,7 @@ LogicalPtr LogicalJoin::withoutEmptyInput() const {
     if (kind == JoinKind::Anti && side == kRightSide) return inputs[kLeftSide];
     if (!keepsUnmatched(kind, other)) return emptyRelation(columns, span);
     Expressions values;
-    for (const Column& column : columns) values.push_back(makeLiteral({}, column.type));
+    for (const Column& column : columns) values.push_back(paddingFor(column));
     std::ranges::copy(referencesTo(inputs[other]->columns),
                       values.begin() + static_cast<ptrdiff_t>(offsetOf(other)));
     return project(inputs[other], std::move(values), namesOf(columns), span);

@@ -82,7 +82,7 @@ std::optional<bool> uniquenessOf(const LogicalNode& node, const ColumnIndexes& c
       if (isPlainCopy(*calc->projections[column], node.input()->columns))
         copied.push_back(calc->projections[column]->column);
     }
-    if (copied.empty() && !calc->isBareFilter && !calc->onlyRenames()) return std::nullopt;
+    if (copied.empty() && !calc->keepsEachColumn()) return std::nullopt;
     return uniquenessOf(*node.input(), copied);
   }
   if (const auto* aggregate = node.as<LogicalAggregate>()) return isUniqueInAggregate(*aggregate, columns);

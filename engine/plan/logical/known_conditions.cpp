@@ -1,6 +1,7 @@
 #include "engine/plan/logical/known_conditions.h"
 
 #include "engine/expr/connectives.h"
+#include "engine/expr/simplify.h"
 #include "engine/expr/value_ranges.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/aggregate.h"
@@ -97,6 +98,13 @@ ExpressionPtr withSelectedTestsDecided(const ExpressionPtr& value, const Express
 
 Expressions undisputedConstantsOf(const LogicalNode& node, const Session& session) {
   return constantsWhere(knownOf(node, session, 0), node.eachConstant(), node.columns);
+}
+
+bool isKnownToHold(const ExpressionPtr& condition, const LogicalNode& node, const Session& session) {
+  return std::ranges::any_of(knownOf(node, session, 0), [&](const ExpressionPtr& known) {
+    return valueTestedBy(*known) &&
+           sameExpression(*simplifyCondition(allOf({known, condition}, session), session), *known);
+  });
 }
 
 LogicalPtr withKnownTestsDecided(const LogicalCalc& calc, const Session& session) {

@@ -100,8 +100,14 @@ void addCastsOfPaddedKeys(const LogicalNode& node, Demand& demand) {
   }
 }
 
-void requireVaryingOrder(const OverCall& over, const Expressions& values) {
-  const auto isLiteral = [&](const SortColumn& key) { return isPlainConstant(*values[key.column]); };
+void requireVaryingOrder(const OverCall& over, const Expressions& values, const LogicalNode& base) {
+  // An aggregate's constant keys have by now moved into the projection above it.
+  const Expressions constants =
+      base.as<LogicalAggregate>() ? base.eachConstant() : Expressions(base.columns.size());
+  const auto isLiteral = [&](const SortColumn& key) {
+    const ExpressionPtr value = substitute(values[key.column], constants);
+    return isPlainConstant(*value);
+  };
   const bool ranks = over.call.name() == "ROW_NUMBER" || over.call.name().ends_with("RANK");
   if (ranks && std::ranges::all_of(over.window.order, isLiteral))
     throwInvalid(over.call.span, "Flink refuses to rank by a constant", "order by a column that varies");
@@ -174,7 +180,7 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
   }
 
   for (OverCall& call : calls) {
-    requireVaryingOrder(call, values);
+    requireVaryingOrder(call, values, *base);
     std::erase_if(call.window.partition, [&](size_t column) { return isPlainConstant(*values[column]); });
     const auto isConstant = [&](const SortColumn& key) { return isPlainConstant(*values[key.column]); };
     if (!std::ranges::all_of(call.window.order, isConstant)) std::erase_if(call.window.order, isConstant);

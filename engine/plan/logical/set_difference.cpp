@@ -19,6 +19,16 @@ ExpressionPtr weightOf(std::optional<int64_t> weight) {
   return makeLiteral(weight ? Value::integer(*weight) : Value(), DataType::of(TypeKind::BigInt));
 }
 
+/// Flink casts a column that only the other side lets be NULL, and its rules do not look through that.
+LogicalPtr castLike(const LogicalPtr& operand, const LogicalNode& other) {
+  Expressions values = referencesTo(operand->columns);
+  for (size_t column = 0; column < values.size(); ++column) {
+    if (!values[column]->type.nullable && other.columns[column].type.nullable)
+      values[column] = makeColumn(column, values[column]->type.withNullable(true));
+  }
+  return project(operand, std::move(values), namesOf(operand->columns));
+}
+
 LogicalPtr distinctMatches(const LogicalPtr& left, const LogicalPtr& right, JoinKind kind,
                            const Session& session, Span span) {
   const Expressions both = referencesTo(joinedSchema(JoinKind::Inner, left->columns, right->columns));
@@ -28,14 +38,8 @@ LogicalPtr distinctMatches(const LogicalPtr& left, const LogicalPtr& right, Join
     conditions.push_back(
         makeCall("IS NOT DISTINCT FROM", {both[column], both[width + column]}, session, span));
   }
-  // Flink casts a column that only the other side lets be NULL, and its rules do not look through that.
-  Expressions values = referencesTo(left->columns);
-  for (size_t column = 0; column < width; ++column) {
-    if (!values[column]->type.nullable && right->columns[column].type.nullable)
-      values[column] = makeColumn(column, values[column]->type.withNullable(true));
-  }
   return std::make_shared<LogicalAggregate>(
-      makeJoin(project(left, values, namesOf(left->columns)), right, kind, std::move(conditions), span),
+      makeJoin(castLike(left, *right), right, kind, std::move(conditions), span),
       Aggregation{.keys = columnRange(0, width)}, span);
 }
 
@@ -68,9 +72,12 @@ LogicalPtr repeat(const LogicalSetDifference& difference, const LogicalPtr& tall
   ColumnAppender appender(filter(tallied, {makeCall(">", {copies, weightOf(0)}, session, difference.span)}));
   ColumnIndexes kept = columnRange(0, width);
   kept.push_back(appender.add(copies));
+  const LogicalNodes& operands = difference.inputs;
+  const LogicalPtr cast = difference.withInputs({castLike(operands[kLeftSide], *operands[kRightSide]),
+                                                 castLike(operands[kRightSide], *operands[kLeftSide])});
   const Unnesting repetition{.collection = makeColumn(width, copies->type),
                              .lostColumns = difference.lostColumns,
-                             .copiesOnce = isUniqueBy(difference, columnRange(0, width))};
+                             .copiesOnce = isUniqueBy(*cast, columnRange(0, width))};
   return selectColumns(
       std::make_shared<LogicalUnnest>(selectColumns(appender.finish(), kept), repetition, difference.span),
       columnRange(0, width));

@@ -15,7 +15,8 @@ namespace {
 /// Flink loses the names that a SELECT with OVER gives. It also drops a projection that only renames, as one
 /// does that it has copied below its own filter.
 bool losesNames(const LogicalCalc& calc) {
-  if (calc.conditions.empty()) return calc.onlyRenames() || calc.input()->as<LogicalOver>() != nullptr;
+  if (underProjections(calc.input()).source->as<LogicalOver>() != nullptr) return true;
+  if (calc.conditions.empty()) return calc.onlyRenames();
   const auto columnOf = [](const ExpressionPtr& value) { return value->column; };
   return std::ranges::all_of(calc.projections, &Expression::isColumn) &&
          std::ranges::equal(calc.projections, calc.columnsRead().list(), {}, columnOf);

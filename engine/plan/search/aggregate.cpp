@@ -85,8 +85,7 @@ LogicalPtr asProjection(const LogicalAggregate& aggregate, const Session& sessio
 
 LogicalPtr mergedWithProjection(const LogicalAggregate& aggregate) {
   const auto* calc = aggregate.input()->as<LogicalCalc>();
-  if (calc == nullptr || aggregate.hasSetsWrittenOut || aggregate.columnsRead().list().empty())
-    return nullptr;
+  if (calc == nullptr || aggregate.hasSetsWrittenOut) return nullptr;
   const auto [source, values] = beforeProjections(*calc);
   if (!source) return nullptr;
   for (const size_t column : aggregate.columnsRead().list()) {

@@ -6,6 +6,7 @@
 #include "engine/plan/logical/call_collector.h"
 #include "engine/plan/logical/join.h"
 #include "engine/plan/logical/keys.h"
+#include "engine/plan/logical/values.h"
 #include "engine/plan/search/rules.h"
 
 namespace weir {
@@ -102,7 +103,17 @@ class Splitter {
                     ? std::make_shared<LogicalAggregate>(
                           input, Aggregation{.keys = keys, .calls = collector.calls}, aggregate_.span)
                     : project(input, std::move(values), names);
+    if (part.aggregates && part.plan->columns.empty()) part.plan = oneRow();
     return part;
+  }
+
+  /// What Flink writes for an aggregate that has neither keys nor calls.
+  LogicalPtr oneRow() const {
+    const ExpressionPtr truth = makeLiteral(Value::boolean(true), DataType::of(TypeKind::Boolean));
+    const auto row = std::make_shared<LogicalValues>(Schema{{"dummy", truth->type}},
+                                                     std::vector<Expressions>{{truth}}, join_.span);
+    row->replacesJoinedRows = true;
+    return row;
   }
 
   AggregateCall totalOf(const AggregateCall& call, const ExpressionPtr& left,

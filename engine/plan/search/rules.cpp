@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/base/error.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
@@ -44,6 +45,21 @@ LogicalPtr withConditionsInEachSet(const LogicalCalc& calc, const LogicalAggrega
   return calc.with(merged ? merged : node, std::move(above), calc.projections);
 }
 
+/// Flink leaves each side of a join one column at least, and crashes on a side that an aggregate, in moving
+/// below the join, has left with none.
+void requireNarrowable(const LogicalCalc& calc, const LogicalJoin& join) {
+  const auto hasNoColumn = [](const LogicalPtr& side) { return side->columns.empty(); };
+  if (!calc.conditions.empty() || isSemiOrAnti(join.kind) || std::ranges::none_of(join.inputs, hasNoColumn))
+    return;
+  ColumnSet read = calc.columnsRead();
+  if (join.leftWidth() == 0 && !join.columns.empty()) read.add(size_t{0});
+  if (read.isAll()) return;
+  throwInvalid(join.span,
+               "Flink's planner crashes here, as a GROUP BY uses no column of this one-row side of a join, "
+               "and some of its own columns go unused",
+               "select each key and each aggregate of the GROUP BY");
+}
+
 LogicalNodes formsOfCalc(const LogicalCalc& calc, const Session& session) {
   // One that varies has moved as far as it can, unless it was merged here with the projection that held it
   // back.
@@ -58,7 +74,10 @@ LogicalNodes formsOfCalc(const LogicalCalc& calc, const Session& session) {
     if (const LogicalPtr expanded = withCallsExpanded(*aggregate, session))
       forms.push_back(calc.withInputs({expanded}));
   }
-  if (const auto* join = calc.input()->as<LogicalJoin>()) forms.push_back(withoutIdleJoin(calc, *join));
+  if (const auto* join = calc.input()->as<LogicalJoin>()) {
+    requireNarrowable(calc, *join);
+    forms.push_back(withoutIdleJoin(calc, *join));
+  }
   if (const auto* watermark = calc.input()->as<LogicalWatermark>()) {
     if (const std::optional<Pruned> narrower = watermark->keeping(calc.columnsRead()))
       forms.push_back(calc.over(*narrower));

@@ -8,6 +8,7 @@
 #include "engine/plan/logical/set_difference.h"
 #include "engine/plan/search/cost.h"
 #include "engine/plan/search/rules.h"
+#include "engine/plan/search/set_filters.h"
 
 namespace weir {
 namespace {
@@ -36,6 +37,7 @@ class Search {
     // A rule may need an input in a form that is not the cheapest for that input alone.
     tryRules(asItIs, rulesApplied, best);
     if (overCheapest != asItIs) tryRules(overCheapest, rulesApplied, best);
+    if (rulesApplied == 0) tryMistakenFilters(*asItIs, best);
     cheapest_[best] = best;
     return cheapest_[node] = best;
   }
@@ -57,6 +59,18 @@ class Search {
       --triesLeft_;
       const LogicalPtr candidate = cheapest(other, rulesApplied + 1);
       if (costs_.of(candidate).isBelow(costs_.of(best))) best = candidate;
+    }
+  }
+
+  /// A filter below a join hardly lowers its guessed rows, but Flink keeps the guess that it made with the
+  /// filter above.
+  void tryMistakenFilters(const LogicalNode& node, LogicalPtr& best) {
+    if (node.as<LogicalCalc>() == nullptr) return;
+    for (const LogicalPtr& other : withConditionsBeforeSets(*node.as<LogicalCalc>(), session_)) {
+      const LogicalNode& filtered = *other->input()->input()->input();
+      const LogicalPtr candidate = cheapest(other, 1);
+      if (filtered.as<LogicalJoin>() != nullptr || costs_.of(candidate).isBelow(costs_.of(best)))
+        best = candidate;
     }
   }
 

@@ -78,6 +78,9 @@ void requireChanges(const StreamNode& input, ChangelogMode accepted, const std::
 }
 
 void requireReadableWindow(const StreamNode& input, Span span) {
+  if (input.name == "Union" || input.name == "Calc") {
+    for (const StreamPtr& source : input.inputs) requireReadableWindow(*source, span);
+  }
   if (!input.window || !input.window->repeatsPartitionKey) return;
   throwInvalid(span, "Flink's planner crashes here, as a SESSION's partition key comes in two columns",
                "select the key once; Flink reads AVG of a key as the key");

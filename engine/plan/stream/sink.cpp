@@ -145,13 +145,19 @@ class StreamSink final : public StreamNode {
                             .create = sinkBuffer(*buffer)});
   }
 
+  /// Some operators hand on the very rows that were shuffled to them, in which a NULL time reads as 0.
+  bool getsSerialisedRows() const {
+    constexpr std::array kHandingOn = {"TemporalSort", "Rank", "Deduplicate", "SortLimit", "Limit"};
+    return materializes_ || (std::ranges::find(kHandingOn, input()->name) != kHandingOn.end() &&
+                             input()->columns.size() == input()->input()->columns.size());
+  }
+
   OperatorFactory constraints(const Session& session) const {
     using enum ConstraintSpec::Lengths;
     const std::string lengths =
         session.settings.choice("table.exec.sink.type-length-enforcer", {"IGNORE", "TRIM_PAD", "ERROR"})
             .value_or("IGNORE");
-    // A sort hands on the serialised rows that it was sent, in which a NULL time reads as 0.
-    const ColumnIndexes times = input()->name == "TemporalSort" ? ColumnIndexes() : eventTimesOf(*input());
+    const ColumnIndexes times = getsSerialisedRows() ? ColumnIndexes() : eventTimesOf(*input());
     return constraintOperator({.sink = sink_.name,
                                .columns = columns,
                                .timeColumn = times.size() == 1 ? std::optional(times[0]) : std::nullopt,

@@ -36,7 +36,7 @@ StreamPtr translateInStream(const LogicalNode& node, const StreamContext& contex
   if (const auto* sort = node.as<LogicalSort>()) return translateSort(*sort, context);
   if (const auto* all = node.as<LogicalUnion>()) return translateUnion(*all, context);
   if (const auto* unnested = node.as<LogicalUnnest>()) return translateUnnest(*unnested, context);
-  if (const auto* values = node.as<LogicalValues>()) return translateValues(*values);
+  if (const auto* values = node.as<LogicalValues>()) return translateValues(*values, context);
   if (const auto* function = node.as<LogicalWindowFunction>())
     return translateWindowFunction(*function, context);
   brokenInvariant("every logical node has a translation");

@@ -48,7 +48,7 @@ StreamPtr translateSink(const LogicalSink& sink, const StreamContext& context);
 StreamPtr translateSort(const LogicalSort& sort, const StreamContext& context);
 StreamPtr translateUnion(const LogicalUnion& all, const StreamContext& context);
 StreamPtr translateUnnest(const LogicalUnnest& unnested, const StreamContext& context);
-StreamPtr translateValues(const LogicalValues& values);
+StreamPtr translateValues(const LogicalValues& values, const StreamContext& context);
 StreamPtr translateWindowFunction(const LogicalWindowFunction& function, const StreamContext& context);
 
 }  // namespace weir

@@ -33,6 +33,14 @@ class StreamValues final : public StreamNode {
 
 }  // namespace
 
-StreamPtr translateValues(const LogicalValues& values) { return std::make_shared<StreamValues>(values); }
+StreamPtr translateValues(const LogicalValues& values, const StreamContext& context) {
+  if (values.replacesJoinedRows) {
+    context.warnings.push_back(
+        {"the aggregate uses no column of one side of this join, so Flink never reads that side, and gives "
+         "rows even while it is empty (quirk aggregate-forgets-cross-join)",
+         values.span.locate(), "weir does the same; to wait for a row of that side, use EXISTS"});
+  }
+  return std::make_shared<StreamValues>(values);
+}
 
 }  // namespace weir
