@@ -14,10 +14,6 @@ constexpr std::array<std::string_view, 6> kSigns = {"=", "<>", "<", "<=", ">", "
 // Merging takes quadratic time.
 constexpr size_t kMostParts = 200;
 
-bool isComparison(const Expression& test) {
-  return std::ranges::any_of(kSigns, [&](std::string_view sign) { return test.isCallTo(sign); });
-}
-
 bool isConnective(const Expression& test) { return test.isCallTo("AND") || test.isCallTo("OR"); }
 
 /// `order` is below 0 where the left operand is the lesser.
@@ -159,6 +155,10 @@ void decideBranches(Expressions& conjuncts, const Session& session) {
 }
 
 }  // namespace
+
+bool isComparison(const Expression& test) {
+  return std::ranges::any_of(kSigns, [&](std::string_view sign) { return test.isCallTo(sign); });
+}
 
 ExpressionPtr withTestsDecided(const ExpressionPtr& condition, const Expressions& known,
                                const Session& session) {

@@ -7,6 +7,9 @@
 // were values between any two, even of a whole number.
 namespace weir {
 
+/// One of =, <>, <, <=, > and >=.
+bool isComparison(const Expression& test);
+
 /// The one value that the condition compares with literals, or tests for NOT NULL, through any ANDs and ORs.
 /// Null for any other condition.
 ExpressionPtr valueTestedBy(const Expression& condition);

@@ -7,6 +7,7 @@
 #include "engine/plan/bind/aggregate.h"
 #include "engine/plan/bind/hints.h"
 #include "engine/plan/bind/over.h"
+#include "engine/plan/bind/self_comparisons.h"
 #include "engine/plan/bind/shared_columns.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/values.h"
@@ -194,7 +195,10 @@ BoundSelect bindSelect(const ast::Select& select, std::span<const ast::SortKey> 
   const BoundTable table = bindFrom(select, span, context);
   checkSharedNames(select, orderBy, table.scope);
   ExpressionBinder from(table.plan, table.scope, context, "WHERE");
-  if (select.where) applyCondition(*select.where, from);
+  if (select.where) {
+    applyCondition(*select.where, from);
+    from.plan = withSelfComparisonsDecided(from.plan, context.statement.warnings);
+  }
 
   std::optional<GroupedBinder> grouped;
   if (isGrouped) grouped.emplace(from, select, aggregates, span);

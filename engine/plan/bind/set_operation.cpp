@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "engine/base/text.h"
 #include "engine/expr/coercion.h"
+#include "engine/expr/kernels.h"
 #include "engine/plan/bind/expression.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
@@ -51,6 +53,29 @@ LogicalNodes withCommonTypes(const LogicalNodes& operands, Span span) {
   return cast;
 }
 
+/// Of any other VALUES, Flink makes a UNION ALL.
+bool hasOnlyLiterals(const ast::Values& values) {
+  const auto isLiteral = [](const ast::ExprPtr& cell) {
+    const auto* call = std::get_if<ast::Call>(&cell->node);
+    const bool isSigned = call != nullptr && call->name == "-" && call->arguments.size() == 1;
+    return std::holds_alternative<ast::Literal>((isSigned ? call->arguments[0] : cell)->node);
+  };
+  return std::ranges::all_of(values.rows,
+                             [&](const auto& row) { return std::ranges::all_of(row, isLiteral); });
+}
+
+ColumnIndexes columnsWithoutRepeats(const std::vector<Expressions>& rows, const Session& session) {
+  ColumnIndexes columns = columnRange(0, rows[0].size());
+  std::erase_if(columns, [&](size_t column) {
+    std::unordered_set<Value, decltype([](const Value& value) { return value.hash(); })> seen;
+    return std::ranges::any_of(rows, [&](const Expressions& row) {
+      const std::optional<Value> value = constantValue(*row[column], session);
+      return !value || !seen.insert(*value).second;
+    });
+  });
+  return columns;
+}
+
 }  // namespace
 
 LogicalPtr bindValues(const ast::Values& values, Span span, const QueryContext& context) {
@@ -75,7 +100,9 @@ LogicalPtr bindValues(const ast::Values& values, Span span, const QueryContext& 
     schema.push_back({name, commonColumnType(types, name, span)});
     for (Expressions& row : rows) row[column] = makeCast(row[column], schema.back().type);
   }
-  return std::make_shared<LogicalValues>(std::move(schema), std::move(rows), span);
+  const auto result = std::make_shared<LogicalValues>(std::move(schema), std::move(rows), span);
+  if (hasOnlyLiterals(values)) result->uniqueColumns = columnsWithoutRepeats(result->rows, context.session());
+  return result;
 }
 
 LogicalPtr bindSetOperation(const ast::SetOperation& operation, Span span, const QueryContext& context) {

@@ -50,6 +50,12 @@ void requireDecorrelatable(const LogicalPtr& plan, const Session& session) {
   const LogicalNode& statement = *plan;
   const LogicalNode* subquery = findNode(statement, isDecorrelatedJoin);
   if (subquery == nullptr) return;
+  const LogicalPtr simplest = rewrite(plan, session);
+  if (hasLateralJoin(*simplest) != hasLateralJoin(statement) ||
+      findNode(*simplest, isDecorrelatedJoin) == nullptr) {
+    throwUnsupported(subquery->span, "a correlated subquery beside a condition that can never hold",
+                     "whether Flink can plan it depends on when it notices; remove what gives no rows");
+  }
   if (const LogicalNode* limited = findNode(statement, isDecorrelatedOverLimit)) {
     throwInvalid(limited->span,
                  "Flink cannot plan a correlated subquery that reads the result of a LIMIT: it reports an "
@@ -61,12 +67,6 @@ void requireDecorrelatable(const LogicalPtr& plan, const Session& session) {
                  "Flink cannot plan this correlated subquery in a statement that also has VALUES or a SELECT "
                  "without FROM: it reports an unexpected correlate variable",
                  "write the subquery as a join");
-  }
-  const LogicalPtr simplest = rewrite(plan, session);
-  if (hasLateralJoin(*simplest) != hasLateralJoin(statement) ||
-      findNode(*simplest, isDecorrelatedJoin) == nullptr) {
-    throwUnsupported(subquery->span, "a correlated subquery beside a condition that can never hold",
-                     "whether Flink can plan it depends on when it notices; remove what gives no rows");
   }
   if (!hasLateralJoin(statement)) return;
   throwInvalid(

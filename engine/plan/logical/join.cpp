@@ -20,9 +20,7 @@ namespace weir {
 namespace {
 
 bool isComparisonWithLiteral(const Expression& condition) {
-  const auto isCall = [&](std::string_view name) { return condition.isCallTo(name); };
-  return std::ranges::any_of(std::array<std::string_view, 6>{"=", "<>", "<", "<=", ">", ">="}, isCall) &&
-         std::ranges::any_of(condition.arguments, &Expression::isLiteral);
+  return isComparison(condition) && std::ranges::any_of(condition.arguments, &Expression::isLiteral);
 }
 
 /// An outer join stops padding where the conditions above it would remove the padded rows.

@@ -75,7 +75,10 @@ std::optional<bool> uniquenessOf(const LogicalNode& node, const ColumnIndexes& c
     if (scan->primaryKey.empty() && !columns.empty()) return std::nullopt;
     return !columns.empty() && containsColumns(columns, scan->primaryKey);
   }
-  if (const auto* values = node.as<LogicalValues>()) return values->rows.size() < 2;
+  if (const auto* values = node.as<LogicalValues>()) {
+    const auto isUnique = [&](size_t column) { return containsColumn(values->uniqueColumns, column); };
+    return values->rows.size() < 2 || std::ranges::any_of(columns, isUnique);
+  }
   if (const auto* calc = node.as<LogicalCalc>()) {
     ColumnIndexes copied;
     for (const size_t column : columns) {

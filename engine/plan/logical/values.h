@@ -12,6 +12,8 @@ class LogicalValues final : public LogicalNode {
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
 
   const std::vector<Expressions> rows;
+  /// Those in which Flink sees that no value repeats.
+  ColumnIndexes uniqueColumns;
   /// Whether Flink has put this in the place of a side of a cross join.
   bool replacesJoinedRows = false;
 };
