@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/base/error.h"
 #include "engine/expr/connectives.h"
 #include "engine/expr/kernels.h"
 #include "engine/functions/scalar_function.h"
@@ -190,6 +191,27 @@ ExpressionPtr valueTestedBy(const Expression& condition) {
   const Expression* read = value->isCallTo("CAST") ? value->arguments[0].get() : value.get();
   while (read->isCallTo("FIELD")) read = read->arguments[0].get();
   return read->isColumn() || read->kind == Expression::Kind::OuterColumn ? value : nullptr;
+}
+
+void requireUnpaddedBounds(const Expression& condition) {
+  if (!isConnective(condition)) return;
+  const auto isPadded = [](const ExpressionPtr& operand) {
+    return operand->isLiteral() && operand->type.isText() && !operand->literal.isNull() &&
+           operand->literal.asString().ends_with(' ');
+  };
+  for (const ExpressionPtr& term : condition.arguments) {
+    if (!isComparison(*term) || term->isCallTo("=") || term->isCallTo("<>") ||
+        std::ranges::none_of(term->arguments, isPadded))
+      continue;
+    const ExpressionPtr value = valueTestedBy(*term);
+    const auto testsItToo = [&](const ExpressionPtr& other) {
+      const ExpressionPtr tested = value && other != term ? valueTestedBy(*other) : nullptr;
+      return tested && sameExpression(*tested, *value);
+    };
+    if (std::ranges::none_of(condition.arguments, testsItToo)) continue;
+    throwUnsupported(term->span, "a bound that ends in a space, beside another test of the same value",
+                     "Flink can drop the space (quirk bound-loses-its-spaces); compare TRIM of the value");
+  }
 }
 
 ExpressionPtr withRangesMerged(const ExpressionPtr& condition, const Session& session) {

@@ -18,6 +18,10 @@ ExpressionPtr valueTestedBy(const Expression& condition);
 ExpressionPtr withTestsDecided(const ExpressionPtr& condition, const Expressions& known,
                                const Session& session);
 
+/// Where Flink makes one test of several, it drops the spaces that end a bound. Throws an Unsupported error
+/// for an AND or an OR in which it might.
+void requireUnpaddedBounds(const Expression& condition);
+
 /// For an AND or an OR in which NULL counts as FALSE: the tests of each value become one where they can, and
 /// a test for NOT NULL goes where a comparison implies it.
 ExpressionPtr withRangesMerged(const ExpressionPtr& condition, const Session& session);
