@@ -186,6 +186,9 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
        "FROM t)) WHERE rn < 3 AND (g BETWEEN 1 AND 6 OR id < 7)",
        "this further filter"},
       {"SELECT s FROM (VALUES ('a '), ('abc')) v (s) WHERE s > 'a ' AND s <> 'A'", "ends in a space"},
+      {"SELECT COUNT(*) FROM SESSION(TABLE t PARTITION BY id, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY "
+       "window_start, window_end, ROLLUP (id)",
+       "grouping sets over a SESSION"},
       {"SELECT id FROM t GROUP BY CAST(id AS INT)", "written in another way"},
       {"SELECT COUNT(*) FROM t GROUP BY TUMBLE(ARRAY[ts][1], INTERVAL '1' HOUR)", "out of a collection"},
       {"SELECT id FROM t WHERE id IN (SELECT m + 1 FROM t MATCH_RECOGNIZE (ORDER BY ts MEASURES A.g AS m "

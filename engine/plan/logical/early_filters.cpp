@@ -26,8 +26,12 @@ class EarlyFilters {
     Expressions conditions = conditionsOf(*node);
     const LogicalPtr pushed = join->pushingFilters(conditions, session_, false);
     if (!pushed) return node;
-    return filter(withEachInput(pushed, [&](const LogicalPtr& input) { return intoJoins(input); }),
-                  conditions);
+    LogicalPtr moved = withEachInput(pushed, [&](const LogicalPtr& input) { return intoJoins(input); });
+    // A column that is no longer padded is cast back to its old type.
+    const auto allowsNull = [](const Column& column) { return column.type.nullable; };
+    if (!std::ranges::equal(moved->columns, join->columns, {}, allowsNull, allowsNull))
+      moved = project(moved, referencesTo(join->columns), namesOf(join->columns));
+    return filter(moved, conditions);
   }
 
   LogicalPtr belowProjections(const LogicalPtr& node) const {

@@ -67,6 +67,8 @@ Demand demandBelow(const LogicalCalc& calc, const Demand& above) {
   for (const size_t column : above.columns.list()) {
     const ExpressionPtr& value = calc.projections[column];
     below.add(*value);
+    if (value->isColumn() && !isPlainCopy(*value, calc.input()->columns))
+      below.computations.push_back({value->column});
     const auto needsAttribute = [](const Expression& part) { return part.isCallTo("CURRENT_WATERMARK"); };
     if (value->isColumn() ? above.asTheyAre.contains(column) : anyPart(*value, needsAttribute))
       below.asTheyAre.add(*value);

@@ -15,11 +15,12 @@ namespace {
 /// Flink loses the names that a SELECT with OVER gives. It also drops a projection that only renames, as one
 /// does that it has copied below its own filter.
 bool losesNames(const LogicalCalc& calc) {
-  if (underProjections(calc.input()).source->as<LogicalOver>() != nullptr) return true;
-  if (calc.conditions.empty()) return calc.onlyRenames();
-  const auto columnOf = [](const ExpressionPtr& value) { return value->column; };
-  return std::ranges::all_of(calc.projections, &Expression::isColumn) &&
-         std::ranges::equal(calc.projections, calc.columnsRead().list(), {}, columnOf);
+  if (calc.conditions.empty()) return calc.onlyRenames() || calc.input()->as<LogicalOver>() != nullptr;
+  // A literal may stand for a column that the filter fixes.
+  const auto isOrWas = [](const ExpressionPtr& value, size_t column) {
+    return value->isLiteral() || (value->isColumn() && value->column == column);
+  };
+  return std::ranges::equal(calc.projections, calc.columnsRead().list(), isOrWas);
 }
 
 bool isNamedWindowTime(const LogicalNode& node, size_t column) {

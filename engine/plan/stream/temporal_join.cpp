@@ -21,9 +21,11 @@ void checkVersionKey(const LogicalJoin& join, const StreamNode& versions) {
   }
   Keys keys = versions.upsertKeys;
   std::erase(keys, ColumnIndexes());
-  if (!keys.empty() &&
-      containsColumns(join.keys.columns[kRightSide], std::ranges::min(keys, {}, &ColumnIndexes::size)))
-    return;
+  if (!keys.empty()) {
+    const size_t shortest = std::ranges::min(keys, {}, &ColumnIndexes::size).size();
+    std::erase_if(keys, [&](const ColumnIndexes& key) { return key.size() > shortest; });
+    if (containsColumns(join.keys.columns[kRightSide], firstKeyOf(keys))) return;
+  }
   throwInvalid(join.span,
                "a temporal join needs an equality on every column of the versioned table's primary key",
                "the table must declare a PRIMARY KEY, or be a view that keeps the last row of each key with "

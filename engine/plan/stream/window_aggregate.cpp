@@ -221,6 +221,19 @@ Column timeOfWindow(const StreamNode& node) {
   return {"", DataType::timestamp(3), TimeAttribute::EventTime};
 }
 
+/// Flink copies each row for each grouping set, and filters it, before it cuts the sessions.
+void requireSameSessionsInEachSet(const LogicalAggregate& aggregate, const StreamNode& input) {
+  const auto* calc = input.as<StreamCalc>();
+  if ((calc == nullptr ? input : *calc->input()).as<StreamWindowFunction>() == nullptr) return;
+  ColumnIndexes everywhere;
+  for (const size_t position : aggregate.keysInEverySet()) everywhere.push_back(aggregate.keys[position]);
+  if (containsColumns(everywhere, input.window->partitionKeys) &&
+      (calc == nullptr || calc->conditions.empty()))
+    return;
+  throwUnsupported(aggregate.span, "grouping sets over a SESSION, with a WHERE or without its partition key",
+                   "Flink then cuts other sessions than the query says; aggregate the sessions first");
+}
+
 StreamPtr windowAggregateOf(const LogicalAggregate& aggregate, const StreamPtr& input,
                             const StreamContext& context) {
   requireReadableWindow(*input, aggregate.span);
@@ -242,6 +255,8 @@ StreamPtr windowAggregateOf(const LogicalAggregate& aggregate, const StreamPtr& 
     }
     planned.keys.push_back(aggregate.keys[position]);
   }
+  if (window.spec.kind == WindowSpec::Kind::Session && !sets.empty())
+    requireSameSessionsInEachSet(aggregate, *input);
   if (window.spec.kind == WindowSpec::Kind::Session &&
       (!sets.empty() || !std::ranges::is_permutation(planned.keys, window.partitionKeys))) {
     return nullptr;
