@@ -98,8 +98,9 @@ bool hasPlainOrder(const Expression& value, const Expression& literal) {
          (type.kind == TypeKind::Decimal || type.kind == TypeKind::Date || type.isTimestamp());
 }
 
-bool isImpliedNullTest(const Expression& test, const Expressions& terms) {
-  if (!test.isCallTo("IS NOT NULL")) return false;
+/// Whether it is a test of that name, of a value that one of the terms compares.
+bool isNullTestOfCompared(std::string_view name, const Expression& test, const Expressions& terms) {
+  if (!test.isCallTo(name)) return false;
   const auto isTested = [&](const ExpressionPtr& operand) {
     return sameExpression(operand->isCallTo("CAST") ? *operand->arguments[0] : *operand, *test.arguments[0]);
   };
@@ -219,8 +220,13 @@ ExpressionPtr withRangesMerged(const ExpressionPtr& condition, const Session& se
   const std::string_view connective = condition->function->name;
   Expressions terms = condition->arguments;
   if (connective == "AND") {
-    std::erase_if(terms,
-                  [&](const ExpressionPtr& term) { return isImpliedNullTest(*term, condition->arguments); });
+    const auto contradicts = [&](const ExpressionPtr& term) {
+      return isNullTestOfCompared("IS NULL", *term, terms);
+    };
+    if (std::ranges::any_of(terms, contradicts)) return makeTruth(false, condition->span);
+    std::erase_if(terms, [&](const ExpressionPtr& term) {
+      return isNullTestOfCompared("IS NOT NULL", *term, condition->arguments);
+    });
     decideBranches(terms, session);
   }
   for (size_t first = 0; first < terms.size(); ++first) {

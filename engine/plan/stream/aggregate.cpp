@@ -145,8 +145,7 @@ StreamPtr translateAggregate(const LogicalAggregate& aggregate, const StreamCont
   const StreamPtr input = translate(*aggregate.input(), context);
   if (aggregate.legacyWindow) return translateLegacyWindowAggregate(aggregate, input, context);
   refuseDistinctSplit(aggregate.calls, context.session.settings);
-  if (StreamPtr windowed = translateWindowAggregate(aggregate, input, context))
-    return filtered(windowed, aggregate.setConditions);
+  if (StreamPtr windowed = translateWindowAggregate(aggregate, input, context)) return windowed;
   PlannedAggregate planned{input, aggregate.keys, aggregate.calls, aggregate.span};
   planned.prepare(aggregate.sets);
   planned.filterByKeys(aggregate.setConditions);

@@ -234,6 +234,16 @@ void requireSameSessionsInEachSet(const LogicalAggregate& aggregate, const Strea
                    "Flink then cuts other sessions than the query says; aggregate the sessions first");
 }
 
+/// The aggregate's tests of its keys, over the rows of each set. `planned` has all keys but the window's.
+Expressions inEachSet(const LogicalAggregate& aggregate, const ColumnIndexes& windowKeys,
+                      const PlannedAggregate& planned) {
+  ColumnIndexes places;
+  size_t next = 0;
+  for (const size_t key : aggregate.keys)
+    places.push_back(containsColumn(windowKeys, key) ? key : planned.keys[next++]);
+  return substitute(aggregate.setConditions, referencesTo(planned.input->columns, places));
+}
+
 StreamPtr windowAggregateOf(const LogicalAggregate& aggregate, const StreamPtr& input,
                             const StreamContext& context) {
   requireReadableWindow(*input, aggregate.span);
@@ -262,7 +272,8 @@ StreamPtr windowAggregateOf(const LogicalAggregate& aggregate, const StreamPtr& 
     return nullptr;
   }
   const std::optional<size_t> timeColumn =
-      readsWindowFunctionBare(aggregate) ? std::nullopt : absorbWindowFunction(planned);
+      readsWindowFunctionBare(aggregate) || !aggregate.setConditions.empty() ? std::nullopt
+                                                                             : absorbWindowFunction(planned);
   if (!timeColumn && !window.spec.onEventTime) return nullptr;
   const Options& settings = context.session.settings;
   if (fireDelayMs(settings, "early") || fireDelayMs(settings, "late")) {
@@ -271,6 +282,8 @@ StreamPtr windowAggregateOf(const LogicalAggregate& aggregate, const StreamPtr& 
         "the 'table.exec.emit' settings work only with the legacy GROUP BY TUMBLE(...) and HOP(...)");
   }
   planned.prepare(sets);
+  if (!aggregate.setConditions.empty())
+    planned.input = filtered(planned.input, inEachSet(aggregate, windowKeys, planned));
 
   const size_t firstResult = planned.keys.size();
   const size_t start = firstResult + planned.calls.size();
