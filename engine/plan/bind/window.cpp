@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/expr/runtime_mode.h"
 #include "engine/expr/simplify.h"
 #include "engine/plan/time_attributes.h"
 
@@ -102,6 +103,10 @@ WindowProperty bindLegacyWindowProperty(const ast::Call& call, Span span, const 
   if (call.arguments.empty() || spellingOf(call, from) != window.spelling ||
       !sameExpression(*from.bindValue(*call.arguments[0]), *window.time)) {
     refuseLegacyWindowCall(call, span);
+  }
+  if (isBatch(from.session()) && window.time->type.kind == TypeKind::TimestampLtz) {
+    throwInvalid(span, fmt::format("in batch mode, Flink has no {} for a TIMESTAMP_LTZ", call.name),
+                 "use a window table function, or CAST the time to TIMESTAMP");
   }
   if (call.name.ends_with("_START")) return WindowProperty::Start;
   if (call.name.ends_with("_END")) return WindowProperty::End;
