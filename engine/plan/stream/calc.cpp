@@ -12,6 +12,7 @@
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/scan.h"
+#include "engine/plan/logical/union.h"
 #include "engine/plan/stream/job_builder.h"
 #include "engine/plan/stream/translate.h"
 #include "engine/plan/time_attributes.h"
@@ -75,24 +76,32 @@ bool isStamp(const Expression& value, const StreamNode& input) {
   return calc != nullptr && isStamp(*calc->projections[value.column], *calc->input());
 }
 
-/// With a FILTER, LISTAGG of a NOT NULL text can be NULL although its type is not.
-bool isFilteredList(const Expression& value, const LogicalNode& input) {
-  const auto* aggregate = input.as<LogicalAggregate>();
-  if (aggregate == nullptr || !value.isColumn() || value.column < aggregate->firstResultColumn())
+/// With a FILTER, LISTAGG of a NOT NULL text can be NULL although its type is not. It stays so until a
+/// projection copies it.
+bool isFilteredList(size_t column, const LogicalNode& node) {
+  if (const auto* aggregate = node.as<LogicalAggregate>()) {
+    if (column < aggregate->firstResultColumn()) return false;
+    const AggregateCall& call = aggregate->calls[column - aggregate->firstResultColumn()];
+    return call.filter && call.name() == "LISTAGG";
+  }
+  if (node.inputs.empty() || (node.as<LogicalCalc>() != nullptr && !node.as<LogicalCalc>()->onlyRenames()))
     return false;
-  const AggregateCall& call = aggregate->calls[value.column - aggregate->firstResultColumn()];
-  return call.filter && call.name() == "LISTAGG";
+  const size_t width = node.input()->columns.size();
+  if (column >= width) return node.inputs.size() > 1 && isFilteredList(column - width, *node.inputs.back());
+  const auto hasIt = [&](const LogicalPtr& input) { return isFilteredList(column, *input); };
+  return node.as<LogicalUnion>() != nullptr ? std::ranges::any_of(node.inputs, hasIt) : hasIt(node.input());
 }
 
 /// Where a column of a NOT NULL type is NULL after all, Flink's projection writes the type's filler.
 Expressions withFillers(const LogicalCalc& calc, const StreamContext& context) {
   Expressions values = calc.projections;
-  // Flink has no projection here, so the sink gets the NULL.
-  if (calc.onlyRenames() && context.statement.input().get() == &calc) return values;
+  // Flink has no projection here.
+  if (calc.onlyRenames()) return values;
   for (ExpressionPtr& value : values) {
     if (value->type.nullable || fillerOf(value->type).isNull()) continue;
-    const std::optional<BoundQuirk> quirk =
-        isFilteredList(*value, *calc.input()) ? BoundQuirk::FilteredListIsEmpty : findHiddenNull(*value);
+    const std::optional<BoundQuirk> quirk = value->isColumn() && isFilteredList(value->column, *calc.input())
+                                                ? BoundQuirk::FilteredListIsEmpty
+                                                : findHiddenNull(*value);
     if (quirk) value = fillerIfNull(value, *quirk, context.session);
   }
   return values;
