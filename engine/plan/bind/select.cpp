@@ -177,6 +177,26 @@ std::vector<const ast::Expr*> clausesAfterGrouping(const ast::Select& select,
   return clauses;
 }
 
+/// `values` are what the columns of `selected` are. Flink groups by a column that is selected twice only
+/// once.
+LogicalPtr distinctRows(const LogicalPtr& selected, const Expressions& values, std::optional<int64_t> ttlMs,
+                        Span span) {
+  Aggregation rows{.ttlMs = ttlMs};
+  Expressions keys;
+  ColumnIndexes places;
+  for (size_t column = 0; column < values.size(); ++column) {
+    const std::optional<size_t> earlier =
+        values[column]->isColumn() ? findExpression(keys, *values[column]) : std::nullopt;
+    places.push_back(earlier.value_or(keys.size()));
+    if (earlier) continue;
+    keys.push_back(values[column]);
+    rows.keys.push_back(column);
+  }
+  const LogicalPtr grouped = makeAggregate(selected, std::move(rows), span);
+  if (keys.size() == values.size()) return grouped;
+  return project(grouped, referencesTo(grouped->columns, places), namesOf(selected->columns), span);
+}
+
 BoundTable bindFrom(const ast::Select& select, Span span, const QueryContext& context) {
   if (select.from) return bindTable(*select.from, context);
   return {std::make_shared<LogicalValues>(Schema(), std::vector<Expressions>(1), span), {}};
@@ -229,7 +249,7 @@ BoundSelect bindSelect(const ast::Select& select, std::span<const ast::SortKey> 
   if (!select.distinct) return {plan, width, order};
   const std::optional<int64_t> ttlMs =
       select.from && !isGrouped ? hintedTtlMs(*select.from, context) : std::nullopt;
-  return {makeAggregate(plan, {.keys = columnRange(0, width), .ttlMs = ttlMs}, span), width, order};
+  return {distinctRows(plan, list.values, ttlMs, span), width, order};
 }
 
 }  // namespace weir

@@ -38,9 +38,7 @@ LogicalPtr distinctMatches(const LogicalPtr& left, const LogicalPtr& right, Join
     conditions.push_back(
         makeCall("IS NOT DISTINCT FROM", {both[column], both[width + column]}, session, span));
   }
-  return std::make_shared<LogicalAggregate>(
-      makeJoin(castLike(left, *right), right, kind, std::move(conditions), span),
-      Aggregation{.keys = columnRange(0, width)}, span);
+  return distinct(makeJoin(castLike(left, *right), right, kind, std::move(conditions), span), span);
 }
 
 /// Each distinct row of both inputs, and then `function` of each of the weights that its copies are given.
