@@ -26,7 +26,7 @@ class StreamExpand final : public ForwardingNode {
   Trends trends() const override { return opaqueTrends(input()->trends(), columns.size()); }
 
   size_t addTo(JobBuilder& builder) const override {
-    OperatorPlan plan{.create = expandOperator(spec_)};
+    OperatorPlan plan{.create = expandOperator(spec_), .notedColumns = spec_.keys};
     for (const std::vector<bool>& hasKey : spec_.setHasKey) {
       std::vector<std::string> names;
       for (size_t key = 0; key < hasKey.size(); ++key) {
@@ -115,6 +115,7 @@ OperatorPlan PlannedAggregate::describe() const {
   if (!calls.empty())
     plan.details.push_back(
         listDetail("aggregate", namesOf(columns(), columnRange(keys.size(), calls.size()))));
+  for (const AggregateCall& call : calls) plan.noteColumns(call);
   return plan;
 }
 

@@ -127,6 +127,9 @@ StreamPtr overInBatch(const LogicalOver& over, const StreamPtr& input) {
     if (call.distinct) throwInvalid(call.span, "in batch mode, an aggregate with OVER takes no DISTINCT");
     for (const OverCall& other : over.calls) refuseInterference({call, window}, other);
     plan.details.push_back(toSql(call, from));
+    plan.noteColumns(call);
+    plan.noteColumns(window.partition);
+    plan.noteColumns(columnsOf(window.order));
     std::ranges::move(describeOrder(window.partition, window.order, from).details,
                       std::back_inserter(plan.details));
     const auto& [countsRows, preceding, following] = window.frame;

@@ -150,6 +150,8 @@ size_t StreamCalc::addTo(JobBuilder& builder) const {
     plan.conditions.push_back({toSql(*conditions[i], source), conditions[i]->span, spec.conditions[i]});
   for (const ExpressionPtr& value : projections)
     plan.copies.push_back(value->isColumn() ? std::optional(value->column) : std::nullopt);
+  plan.noteColumns(projections);
+  plan.noteColumns(conditions);
   plan.create = calcOperator(std::move(spec));
   if (!conditions.empty()) plan.details.push_back("where: " + toSql(conditions, source));
   return builder.addOperator(*this, std::move(plan));

@@ -32,11 +32,12 @@ void writeOptions(const Options& options, StateWriter& digest) {
   for (const Option& option : options.all()) digest(option.key, option.value);
 }
 
-std::string digestOf(const JobNode& node, const Session& session) {
+std::string digestOf(const JobNode& node, const ColumnIndexes& notedColumns, const Session& session) {
   StateWriter digest;
   digest(node.name, node.details, node.state, node.changelog.updatesBefore, node.inputs.size(),
          session.database);
-  for (const JobInput& input : node.inputs) digest(input.node);
+  for (const JobInput& input : node.inputs) digest(input.node, input.partitionedBy.value_or(ColumnIndexes()));
+  digest(notedColumns);
   for (const Column& column : node.columns) digest(column.name, column.type.toString());
   writeOptions(session.settings, digest);
   return digest.take();
@@ -55,6 +56,22 @@ bool sameTable(const Table& left, const Table& right) {
 
 }  // namespace
 
+void OperatorPlan::noteColumns(const ColumnIndexes& columns) {
+  notedColumns.insert(notedColumns.end(), columns.begin(), columns.end());
+}
+
+void OperatorPlan::noteColumns(const Expressions& expressions) {
+  for (const ExpressionPtr& expression : expressions) {
+    if (expression->isColumn()) notedColumns.push_back(expression->column);
+    noteColumns(expression->arguments);
+  }
+}
+
+void OperatorPlan::noteColumns(const AggregateCall& call) {
+  noteColumns(call.arguments);
+  if (call.filter) noteColumns(Expressions{call.filter});
+}
+
 size_t JobBuilder::addOperator(const StreamNode& node, OperatorPlan plan) {
   std::vector<JobInput> inputs;
   for (size_t i = 0; i < node.inputs.size(); ++i) {
@@ -72,11 +89,13 @@ size_t JobBuilder::addOperator(const StreamNode& node, OperatorPlan plan) {
                   .create = std::move(plan.create),
                   .conditions = std::move(plan.conditions),
                   .window = node.window ? node.window->spec : plan.window,
-                  .copies = std::move(plan.copies)});
+                  .copies = std::move(plan.copies)},
+                 plan.notedColumns);
 }
 
-size_t JobBuilder::addNode(JobNode node) {
-  const auto [entry, isNew] = nodesByDigest_.try_emplace(digestOf(node, *session), job.nodes.size());
+size_t JobBuilder::addNode(JobNode node, const ColumnIndexes& notedColumns) {
+  const auto [entry, isNew] =
+      nodesByDigest_.try_emplace(digestOf(node, notedColumns, *session), job.nodes.size());
   if (isNew) job.nodes.push_back(std::move(node));
   return entry->second;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/functions/aggregate_call.h"
 #include "engine/job.h"
 #include "engine/plan/planner.h"
 #include "engine/plan/stream/node.h"
@@ -13,7 +14,13 @@ namespace weir {
 
 /// What a streaming node adds to what StreamNode itself says.
 struct OperatorPlan {
-  /// They must tell all that the operator does: two nodes with the same name, details and inputs are one.
+  /// Columns can share a name, so these note which ones the details mean.
+  void noteColumns(const ColumnIndexes& columns);
+  void noteColumns(const Expressions& expressions);
+  void noteColumns(const AggregateCall& call);
+
+  /// They must tell all that the operator does: two nodes with the same name, details, noted columns and
+  /// inputs are one.
   std::vector<std::string> details;
   std::string state;
   /// For each input, as JobInput has it. Empty if all stay in their subtasks.
@@ -22,6 +29,7 @@ struct OperatorPlan {
   std::vector<JobCondition> conditions;
   std::optional<WindowSpec> window;  ///< If the node has no window columns to tell it.
   std::vector<std::optional<size_t>> copies;
+  ColumnIndexes notedColumns;
 };
 
 /// Collects the statements' streaming plans into one Job. As on Flink, a part that occurs twice runs once,
@@ -33,7 +41,7 @@ class JobBuilder {
   /// Adds the node's inputs, then the node.
   size_t addOperator(const StreamNode& node, OperatorPlan plan);
   /// For an operator that has no StreamNode of its own.
-  size_t addNode(JobNode node);
+  size_t addNode(JobNode node, const ColumnIndexes& notedColumns = {});
   /// Gives `node` to the source, unless the job already reads that table in the same way.
   size_t addSource(JobSource source, JobNode node);
   /// Gives its place in `Job::lookupTables`.

@@ -57,6 +57,7 @@ class StreamOver final : public StreamNode {
     plan.details.push_back("frame: " + frameText());
     plan.details.push_back(
         listDetail("aggregate", namesOf(columns, columnRange(input()->columns.size(), calls_.size()))));
+    for (const AggregateCall& call : calls_) plan.noteColumns(call);
     const bool cleansItself = window_.frame.preceding && !window_.frame.countsRows;
     if (time_ == TimeAttribute::None) {
       plan.state = "every row with its results, " + keptUntil(spec.ttl);

@@ -146,7 +146,7 @@ void requireOrderable(const SortOrder& order, const Schema& input, Span span) {
 }
 
 OperatorPlan describeOrder(const ColumnIndexes& partition, const SortOrder& order, const Schema& input) {
-  OperatorPlan plan{.partitionedBy = {partition}};
+  OperatorPlan plan{.partitionedBy = {partition}, .notedColumns = columnsOf(order)};
   if (!partition.empty()) plan.details.push_back(listDetail("partition by", namesOf(input, partition)));
   if (!order.empty()) plan.details.push_back("order by: " + toSql(order, input));
   return plan;
@@ -155,6 +155,7 @@ OperatorPlan describeOrder(const ColumnIndexes& partition, const SortOrder& orde
 OperatorPlan describeRanking(const Ranking& ranking, const Schema& input) {
   OperatorPlan plan = describeOrder(ranking.partition, ranking.order, input);
   const RankRange& range = ranking.range;
+  if (range.lastColumn) plan.notedColumns.push_back(*range.lastColumn);
   plan.details.push_back(
       fmt::format("ranks: {} to {}{}", range.first,
                   range.lastColumn ? input[*range.lastColumn].name : std::to_string(range.last),

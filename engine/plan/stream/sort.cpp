@@ -17,7 +17,7 @@ class StreamTimeSort final : public StreamNode {
   size_t addTo(JobBuilder& builder) const override {
     const TimeSortSpec spec{columns[order_[0].column].time == TimeAttribute::EventTime, order_[0].column,
                             SortOrder(order_.begin() + 1, order_.end())};
-    OperatorPlan plan{.details = {"order by: " + toSql(order_, columns)}};
+    OperatorPlan plan{.details = {"order by: " + toSql(order_, columns)}, .notedColumns = columnsOf(order_)};
     if (!spec.onEventTime && spec.ties.empty()) return input()->addTo(builder);
     plan.state = "each row, until its time has come";
     plan.partitionedBy = {{}};

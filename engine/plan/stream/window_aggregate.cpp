@@ -32,6 +32,7 @@ class StreamWindowedAggregate : public StreamNode {
     plan.details.insert(plan.details.begin(), fmt::format("window: {} {}", toSql(windowing_.spec), source));
     plan.state = "the aggregates of each key and window, until it closes";
     plan.window = windowing_.spec;
+    plan.notedColumns.push_back(windowing_.timeColumn);
     return plan;
   }
 

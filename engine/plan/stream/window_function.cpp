@@ -23,7 +23,8 @@ StreamWindowFunction::StreamWindowFunction(StreamPtr source, Windowing windowing
 size_t StreamWindowFunction::addTo(JobBuilder& builder) const {
   const auto& [spec, timeColumn] = windowing;
   OperatorPlan plan{.details = {fmt::format("window: {} on {}", toSql(spec), columns[timeColumn].name)},
-                    .create = windowFunction({spec, timeColumn, window->partitionKeys})};
+                    .create = windowFunction({spec, timeColumn, window->partitionKeys}),
+                    .notedColumns = {timeColumn}};
   if (spec.kind == WindowSpec::Kind::Session) {
     plan.details.push_back(listDetail("partition by", namesOf(columns, window->partitionKeys)));
     plan.state = "the rows of each session, until it closes";
