@@ -74,14 +74,13 @@ LogicalPtr optimized(const BoundStatement& statement, const PlanOptions& options
   if (narrows) plan = withoutIdleJoinsOnDifferences(plan);
   plan = withSetDifferencesWrittenOut(plan, session);
   warnOfConditionsBeforeSets(*plan, session, warnings);
+  if (narrows) requireNullableItems(*plan);
   if (narrows) requireGuessableKeys(*plan);
   if (narrows) plan = cheapestPlan(plan, session);
   if (!isBatch(session) && narrows) requireVisibleRanks(*plan);
   if (!isBatch(session)) plan = withRanks(plan);
   if (narrows) plan = withRanksNarrowed(plan);
-  plan = tidied(plan, session);
-  if (narrows) requireNullableItems(*plan);
-  return plan;
+  return tidied(plan, session);
 }
 
 Job planStatements(const Script& script, const std::vector<BoundStatement>& statements,

@@ -239,7 +239,7 @@ TEST(Simulator, WarnsOfANullTestThatFlinkDecidesByTheFieldsType) {
   EXPECT_FALSE(warns("SELECT r.x FROM n WHERE r IS NOT NULL AND r.y IS NULL"));
 }
 
-TEST(Simulator, WarnsWhereFlinksOptimiserChangesAnAggregatesResult) {
+TEST(Simulator, WarnsWhereFlinksOptimiserChangesTheResult) {
   const auto warns = [](const std::string& query, const std::string& quirk) {
     const Job job =
         test::planSql("CREATE TABLE n (id INT, k INT, g INT) WITH ('connector' = 'datagen'); " + query);
@@ -252,6 +252,8 @@ TEST(Simulator, WarnsWhereFlinksOptimiserChangesAnAggregatesResult) {
   EXPECT_FALSE(warns("SELECT id, g FROM n GROUP BY id, ROLLUP (g) HAVING g = 1", early));
   EXPECT_TRUE(warns("SELECT MAX(l.g) FROM n l, n r", forgets));
   EXPECT_FALSE(warns("SELECT SUM(l.g) FROM n l, n r", forgets));
+  EXPECT_TRUE(warns("SELECT k FROM n WHERE g = g", "null-equals-itself"));
+  EXPECT_FALSE(warns("SELECT g FROM n GROUP BY g HAVING g = g", "null-equals-itself"));
 }
 
 TEST(Simulator, RefusesWhatBatchModeOrASettingCannotRun) {

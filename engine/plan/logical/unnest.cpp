@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "engine/base/error.h"
+#include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
 #include "engine/plan/logical/optimizer.h"
+#include "engine/plan/logical/over.h"
 
 namespace weir {
 namespace {
@@ -22,8 +24,9 @@ bool hasDeclaredRows(const Expression& collection, const LogicalPtr& input) {
   return !anyPart(collection, makesRow) && findNode(*input, computesRows) == nullptr;
 }
 
-/// `reader` is null unless a Calc stands on the UNNEST.
-void checkPaddedItems(const LogicalUnnest& unnest, const LogicalCalc* reader) {
+void checkPaddedItems(const LogicalUnnest& unnest, const LogicalNode& above) {
+  const auto* reader = above.as<LogicalCalc>();
+  const auto* aggregate = above.as<LogicalAggregate>();
   const std::string hint = "use CROSS JOIN, or CAST the collection to one in which all may be NULL";
   const auto refuse = [&] {
     throwInvalid(unnest.span,
@@ -47,6 +50,7 @@ void checkPaddedItems(const LogicalUnnest& unnest, const LogicalCalc* reader) {
     const auto isItem = [&](const ExpressionPtr& value) {
       return value->isColumn() && value->column == column;
     };
+    if (aggregate != nullptr && !aggregate->columnsRead().contains(column)) continue;
     if (reader == nullptr || std::ranges::any_of(reader->projections, isItem)) refuse();
     if (!alwaysHasItems && reader->columnsRead().contains(column))
       throwUnsupported(unnest.span, "computing with the NOT NULL elements of a LEFT JOIN with an UNNEST",
@@ -68,11 +72,15 @@ LogicalPtr LogicalUnnest::withInputs(LogicalNodes newInputs) const {
 }
 
 void requireNullableItems(const LogicalNode& plan) {
-  for (const LogicalPtr& input : plan.inputs) {
+  for (const LogicalPtr& written : plan.inputs) {
+    const LogicalPtr input = plan.as<LogicalAggregate>() != nullptr ? underRenames(written) : written;
+    // An OVER passes on all its columns, so what counts is which of them the node above it takes.
+    const LogicalNode& source = input->as<LogicalOver>() != nullptr ? *input->input() : *input;
+    const auto* unnest = source.as<LogicalUnnest>();
+    if (unnest != nullptr && unnest->kind == JoinKind::Left && !unnest->collection->isLiteral() &&
+        plan.as<LogicalOver>() == nullptr)
+      checkPaddedItems(*unnest, plan);
     requireNullableItems(*input);
-    const auto* unnest = input->as<LogicalUnnest>();
-    if (unnest != nullptr && unnest->kind == JoinKind::Left && !unnest->collection->isLiteral())
-      checkPaddedItems(*unnest, plan.as<LogicalCalc>());
   }
 }
 
