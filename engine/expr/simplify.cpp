@@ -98,7 +98,7 @@ class Simplifier {
     if (name == "AND" || name == "OR") {
       const ExpressionPtr combined =
           combineTerms(name, simplifiedArguments(*original, nullIs), original->span);
-      requireUnpaddedBounds(*combined);
+      requireUnpaddedBounds(*combined, session_);
       return nullIs == NullIs::False ? withRangesMerged(combined, session_) : combined;
     }
     if (name == "NOT") {

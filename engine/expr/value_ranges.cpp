@@ -194,8 +194,8 @@ ExpressionPtr valueTestedBy(const Expression& condition) {
   return read->isColumn() || read->kind == Expression::Kind::OuterColumn ? value : nullptr;
 }
 
-void requireUnpaddedBounds(const Expression& condition) {
-  if (!isConnective(condition)) return;
+void requireUnpaddedBounds(const Expression& condition, const Session& session) {
+  if (!isConnective(condition) || condition.partCount > kMostParts) return;
   const auto isPadded = [](const ExpressionPtr& operand) {
     return operand->isLiteral() && operand->type.isText() && !operand->literal.isNull() &&
            operand->literal.asString().ends_with(' ');
@@ -205,13 +205,16 @@ void requireUnpaddedBounds(const Expression& condition) {
         std::ranges::none_of(term->arguments, isPadded))
       continue;
     const ExpressionPtr value = valueTestedBy(*term);
-    const auto testsItToo = [&](const ExpressionPtr& other) {
-      const ExpressionPtr tested = value && other != term ? valueTestedBy(*other) : nullptr;
-      return tested && sameExpression(*tested, *value);
-    };
-    if (std::ranges::none_of(condition.arguments, testsItToo)) continue;
-    throwUnsupported(term->span, "a bound that ends in a space, beside another test of the same value",
-                     "Flink can drop the space (quirk bound-loses-its-spaces); compare TRIM of the value");
+    Expressions alike = condition.arguments;
+    std::erase_if(alike, [&](const ExpressionPtr& other) {
+      const ExpressionPtr tested = value ? valueTestedBy(*other) : nullptr;
+      return !tested || !sameExpression(*tested, *value);
+    });
+    if (alike.size() < 2 ||
+        !Stretches(*withArguments(condition, alike)).asOneTest(value, session, term->span))
+      continue;
+    throwUnsupported(term->span, "a bound that ends in a space, beside a test that it makes needless",
+                     "Flink can drop the space (quirk bound-loses-its-spaces); leave the other test out");
   }
 }
 

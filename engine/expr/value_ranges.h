@@ -19,8 +19,8 @@ ExpressionPtr withTestsDecided(const ExpressionPtr& condition, const Expressions
                                const Session& session);
 
 /// Where Flink makes one test of several, it drops the spaces that end a bound. Throws an Unsupported error
-/// for an AND or an OR in which it might.
-void requireUnpaddedBounds(const Expression& condition);
+/// for an AND or an OR in which it would.
+void requireUnpaddedBounds(const Expression& condition, const Session& session);
 
 /// For an AND or an OR in which NULL counts as FALSE: the tests of each value become one where they can, and
 /// a test for NOT NULL goes where a comparison implies it.
