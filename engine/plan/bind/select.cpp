@@ -192,7 +192,7 @@ LogicalPtr distinctRows(const LogicalPtr& selected, const Expressions& values, s
     keys.push_back(values[column]);
     rows.keys.push_back(column);
   }
-  const LogicalPtr grouped = makeAggregate(selected, std::move(rows), span);
+  LogicalPtr grouped = makeAggregate(selected, std::move(rows), span);
   if (keys.size() == values.size()) return grouped;
   return project(grouped, referencesTo(grouped->columns, places), namesOf(selected->columns), span);
 }
