@@ -41,13 +41,10 @@ RunningNode::RunningNode(World& world, SubtaskId id)
 void RunningNode::connect(std::vector<Link> links) {
   const Port first = links.front().port;
   const size_t receiver = first.node->id_.node;
-  // Where a row reaches an operator by two ways, on Flink the one with fewer shuffles nearly always wins.
-  const auto isLonger = [&](const Edge& other) {
-    const Topology& topology = world_.topology;
-    return topology.shufflesToSink(other.links.front().port.node->id_.node) >
-           topology.shufflesToSink(receiver);
+  const auto isSlower = [&](const Edge& other) {
+    return world_.topology.outruns(receiver, other.links.front().port.node->id_.node);
   };
-  Edge& edge = *edges_.insert(std::ranges::find_if(edges_, isLonger), Edge{std::move(links)});
+  Edge& edge = *edges_.insert(std::ranges::find_if(edges_, isSlower), Edge{std::move(links)});
   if (edge.links.size() == 1) return;
   if (world_.job.nodes[receiver].inputs[first.input].partitionedBy) {
     edge.router = std::make_unique<KeyRouter>(world_.job, world_.topology, receiver, first.input);

@@ -47,26 +47,45 @@ uint32_t scramble(uint32_t hash) {
   return (static_cast<int32_t>(hash) < 0 ? 0 - hash : hash) & INT32_MAX;
 }
 
+/// Flink has no operator for that.
+bool onlyRenames(const Job& job, size_t node) {
+  const JobNode& calc = job.nodes[node];
+  const size_t width = job.nodes[calc.inputs.front().node].columns.size();
+  bool keepsEach = calc.conditions.empty() && calc.copies.size() == width;
+  for (size_t column = 0; keepsEach && column < width; ++column) keepsEach = calc.copies[column] == column;
+  return keepsEach;
+}
+
 }  // namespace
 
 Topology::Topology(const Job& job, size_t parallelism)
     : job_(job),
       subtasks_(job.nodes.size(), 1),
-      shufflesToSink_(job.nodes.size()),
+      ways_(job.nodes.size()),
       keyGroups_(keyGroupsOf(job, parallelism)) {
-  for (size_t node = job.nodes.size(); node-- > 0;) {
-    const std::vector<JobInput>& inputs = job.nodes[node].inputs;
-    // Nothing is chained to a union, so what follows one is a task of its own.
-    if (!inputs.empty() && (inputs.front().partitionedBy || job.nodes[inputs.front().node].name == "Union"))
-      ++shufflesToSink_[node];
-    for (const JobInput& input : inputs)
-      shufflesToSink_[input.node] = std::max(shufflesToSink_[input.node], shufflesToSink_[node]);
-  }
+  measureWays();
   if (parallelism == 1) return;
   for (const JobSource& source : job.sources) subtasks_[source.node] = sourceSubtasks(source, parallelism);
   for (size_t node = 0; node < job.nodes.size(); ++node) {
     for (const auto& [from, key] : job.nodes[node].inputs) {
       subtasks_[node] = std::max(subtasks_[node], !key ? subtasks_[from] : key->empty() ? 1 : parallelism);
+    }
+  }
+}
+
+void Topology::measureWays() {
+  for (size_t node = job_.nodes.size(); node-- > 0;) {
+    const std::vector<JobInput>& inputs = job_.nodes[node].inputs;
+    if (inputs.empty()) continue;
+    Way& way = ways_[node];
+    // Nothing is chained to a union, so what follows one is a task of its own.
+    if (inputs.front().partitionedBy || job_.nodes[inputs.front().node].name == "Union")
+      ++way.mostShufflesToSink;
+    way.startsWithShuffle = startsTask(node) || (way.startsWithShuffle && onlyRenames(job_, node));
+    for (const JobInput& input : inputs) {
+      Way& before = ways_[input.node];
+      before.mostShufflesToSink = std::max(before.mostShufflesToSink, way.mostShufflesToSink);
+      before.startsWithShuffle &= way.startsWithShuffle;
     }
   }
 }

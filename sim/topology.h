@@ -23,17 +23,29 @@ class Topology {
   uint32_t keyGroupOf(uint32_t keyHash) const;
   size_t subtaskOfKeyHash(size_t node, uint32_t keyHash) const;
 
-  /// The most shuffles on a way from the node's input to a sink.
-  size_t shufflesToSink(size_t node) const { return shufflesToSink_[node]; }
+  /// Where one row goes to both nodes and the two ways meet again: whether that through `node` nearly always
+  /// arrives first on Flink.
+  bool outruns(size_t node, size_t other) const { return ways_[node] < ways_[other]; }
   /// Whether the node's rows come over the network. Otherwise it is chained to its input, in one thread.
   bool startsTask(size_t node) const;
   /// Whether each subtask of the node has a channel from every subtask of that input, not only from its twin.
   bool isShuffled(size_t node, size_t input) const;
 
  private:
+  /// From a node's input on.
+  struct Way {
+    size_t mostShufflesToSink = 0;
+    /// A task sends on what its chained operators emit before what it emits to the network itself.
+    bool startsWithShuffle = true;
+
+    auto operator<=>(const Way&) const = default;
+  };
+
+  void measureWays();
+
   const Job& job_;
   std::vector<size_t> subtasks_;
-  std::vector<size_t> shufflesToSink_;
+  std::vector<Way> ways_;
   size_t keyGroups_;
 };
 

@@ -254,6 +254,7 @@ TEST(Simulator, WarnsWhereFlinksOptimiserChangesTheResult) {
   EXPECT_FALSE(warns("SELECT SUM(l.g) FROM n l, n r", forgets));
   EXPECT_TRUE(warns("SELECT k FROM n WHERE g = g", "null-equals-itself"));
   EXPECT_FALSE(warns("SELECT g FROM n GROUP BY g HAVING g = g", "null-equals-itself"));
+  EXPECT_FALSE(warns("SELECT k FROM n WHERE g = CAST(g AS INT)", "null-equals-itself"));
 }
 
 TEST(Simulator, RefusesWhatBatchModeOrASettingCannotRun) {

@@ -8,6 +8,9 @@
 
 namespace weir {
 
+/// As messages name it.
+inline constexpr std::string_view kSelectListClause = "a SELECT without GROUP BY";
+
 /// Binds expressions over the columns of `plan`.
 class ExpressionBinder {
  public:

@@ -8,6 +8,7 @@
 #include "engine/plan/bind/expression.h"
 #include "engine/plan/bind/hints.h"
 #include "engine/plan/bind/lateral_top_n.h"
+#include "engine/plan/bind/self_comparisons.h"
 #include "engine/plan/bind/shared_columns.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/decorrelate.h"
@@ -140,7 +141,8 @@ Expressions bindConditions(const ast::Join& join, const BoundTable& paired,
     const ExpressionPtr condition = binder.bindCondition(*join.on);
     if (binder.plan != paired.plan)
       throwUnsupported(join.on->span, "a subquery within ON", "move it into WHERE, or into a view");
-    return conjunctsOf(condition);
+    return withSelfComparisonsDecided(conjunctsOf(condition), *paired.plan->as<LogicalJoin>(), kindOf(join),
+                                      *join.on, context);
   }
   const Expressions values = referencesTo(paired.plan->columns);
   Expressions conditions;

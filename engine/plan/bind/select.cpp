@@ -217,7 +217,7 @@ BoundSelect bindSelect(const ast::Select& select, std::span<const ast::SortKey> 
   ExpressionBinder from(table.plan, table.scope, context, "WHERE");
   if (select.where) {
     applyCondition(*select.where, from);
-    from.plan = withSelfComparisonsDecided(from.plan, context.statement.warnings);
+    from.plan = withSelfComparisonsDecided(from.plan, *select.where, context);
   }
 
   std::optional<GroupedBinder> grouped;
@@ -227,7 +227,7 @@ BoundSelect bindSelect(const ast::Select& select, std::span<const ast::SortKey> 
 
   bindOverCalls(select, clausesAfterGrouping(select, orderBy), binder);
   const LogicalPtr over = binder.overResults.empty() ? nullptr : binder.plan;
-  binder.clause = "a SELECT without GROUP BY";
+  binder.clause = kSelectListClause;
   SelectList list = bindItems(select, isGrouped, binder);
   const size_t width = list.values.size();
   SortOrder order;

@@ -1,14 +1,19 @@
 #pragma once
 
-#include <vector>
+#include "engine/plan/bind/query.h"
+#include "engine/plan/logical/join.h"
 
-#include "engine/base/error.h"
-#include "engine/plan/logical/node.h"
-
+// Flink decides a comparison of a column with itself as if no value were NULL. These do the same, and warn
+// where the column allows NULL.
 namespace weir {
 
-/// In a WHERE, Flink decides each comparison of a column with itself as if no value were NULL. This does the
-/// same to the plan that ends in the WHERE, and warns where the column allows NULL.
-LogicalPtr withSelfComparisonsDecided(const LogicalPtr& filtered, std::vector<Diagnostic>& warnings);
+/// `filtered` is the plan that ends in the WHERE.
+LogicalPtr withSelfComparisonsDecided(const LogicalPtr& filtered, const ast::Expr& where,
+                                      const QueryContext& context);
+
+/// For the ON of a join of this `kind`, whose inputs are those of `paired`. Only two names for one column are
+/// decided there, in a condition that moves below the join.
+Expressions withSelfComparisonsDecided(Expressions conditions, const LogicalJoin& paired, JoinKind kind,
+                                       const ast::Expr& on, const QueryContext& context);
 
 }  // namespace weir

@@ -35,5 +35,10 @@ LogicalPtr splitAcrossJoin(const LogicalAggregate& aggregate, const Session& ses
 LogicalPtr belowInnerJoin(const LogicalJoin& semi);
 /// It is applied before a projection that only copies columns.
 LogicalPtr belowCopies(const LogicalJoin& semi);
+/// The filter below the semi and anti joins that `calc` reads is applied after them. Flink's guess of its
+/// rows then counts the joins twice, which makes what is computed from them seem cheap.
+LogicalPtr withFilterAfterSemiJoins(const LogicalCalc& calc);
+/// The filter stays below them, but they pass on the columns that it reads.
+LogicalPtr withFilterColumnsInSemiJoins(const LogicalCalc& calc);
 
 }  // namespace weir

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
 #include "engine/plan/logical/optimizer.h"
@@ -38,6 +39,7 @@ class Search {
     tryRules(asItIs, rulesApplied, best);
     if (overCheapest != asItIs) tryRules(overCheapest, rulesApplied, best);
     if (rulesApplied == 0) tryMistakenFilters(*asItIs, best);
+    if (rulesApplied == 0) tryMistakenSemiJoins(best);
     cheapest_[best] = best;
     return cheapest_[node] = best;
   }
@@ -72,6 +74,17 @@ class Search {
       if (filtered.as<LogicalJoin>() != nullptr || costs_.of(candidate).isBelow(costs_.of(best)))
         best = candidate;
     }
+  }
+
+  /// An aggregate keeps the cost that it had while a filter stood after the semi joins below it, although the
+  /// filter moves back. What is left of that is the filter's columns.
+  void tryMistakenSemiJoins(LogicalPtr& best) {
+    const auto* calc = best->as<LogicalAggregate>() == nullptr ? nullptr : best->input()->as<LogicalCalc>();
+    const LogicalPtr after = calc == nullptr ? nullptr : withFilterAfterSemiJoins(*calc);
+    if (!after || calc->computedColumns() > 0 || after->as<LogicalCalc>()->columnsRead().isAll()) return;
+    if (!costs_.of(best->withInputs({after})).isBelow(costs_.of(best))) return;
+    const LogicalPtr before = withFilterColumnsInSemiJoins(*calc);
+    best = best->withInputs({costs_.of(after).isBelow(costs_.of(before)) ? after : before});
   }
 
   const Session& session_;

@@ -20,7 +20,54 @@ Expressions followedBy(Expressions values, size_t width, const LogicalNode& righ
   return values;
 }
 
+/// Semi and anti joins over a filter, once they pass on all that it reads. `values` are their former columns.
+struct Widened {
+  LogicalPtr joins;
+  Expressions conditions;
+  Expressions values;
+};
+
+/// Empty if the node is no such thing. Without `filters`, the conditions are left to the caller.
+std::optional<Widened> widened(const LogicalNode& node, bool filters) {
+  const auto* calc = node.as<LogicalCalc>();
+  if (calc != nullptr && onlyCopies(*calc) && !calc->conditions.empty()) {
+    const ColumnSet read = calc->columnsRead();
+    const LogicalPtr source = filters ? filter(calc->input(), calc->conditions) : calc->input();
+    const LogicalPtr picked = selectColumns(source, read.list());
+    const LogicalPtr merged = picked->as<LogicalCalc>()->mergedWithInput();
+    return Widened{merged ? merged : picked, read.narrow(calc->conditions), read.narrow(calc->projections)};
+  }
+  const auto* semi = node.as<LogicalJoin>();
+  const bool passes = calc != nullptr ? onlyCopies(*calc) : semi != nullptr && isSemiOrAnti(semi->kind);
+  std::optional<Widened> below = passes ? widened(*node.input(), filters) : std::nullopt;
+  if (!below) return std::nullopt;
+  if (calc != nullptr) {
+    below->values = substitute(calc->projections, below->values);
+    return below;
+  }
+  const LogicalPtr& tested = semi->inputs[kRightSide];
+  Joining moved = *semi;
+  moved.conditions =
+      substitute(semi->conditions, followedBy(below->values, below->joins->columns.size(), *tested));
+  below->joins = std::make_shared<LogicalJoin>(below->joins, tested, std::move(moved), semi->span);
+  return below;
+}
+
+LogicalPtr overWidenedJoins(const LogicalCalc& calc, bool filtersBelow) {
+  const std::optional<Widened> below =
+      calc.input()->as<LogicalJoin>() == nullptr ? std::nullopt : widened(*calc.input(), filtersBelow);
+  if (!below) return nullptr;
+  Expressions conditions = substitute(calc.conditions, below->values);
+  if (!filtersBelow)
+    conditions.insert(conditions.begin(), below->conditions.begin(), below->conditions.end());
+  return calc.with(below->joins, std::move(conditions), substitute(calc.projections, below->values));
+}
+
 }  // namespace
+
+LogicalPtr withFilterAfterSemiJoins(const LogicalCalc& calc) { return overWidenedJoins(calc, false); }
+
+LogicalPtr withFilterColumnsInSemiJoins(const LogicalCalc& calc) { return overWidenedJoins(calc, true); }
 
 LogicalPtr belowInnerJoin(const LogicalJoin& semi) {
   if (!isSemiOrAnti(semi.kind)) return nullptr;

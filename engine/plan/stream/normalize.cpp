@@ -9,6 +9,7 @@
 #include "engine/plan/stream/job_builder.h"
 #include "engine/plan/stream/mini_batch.h"
 #include "engine/plan/stream/scan.h"
+#include "engine/plan/stream/shared_normalize.h"
 #include "engine/plan/stream/translate.h"
 
 // A scan of upserts is followed by an operator that remembers each key's row, to know what a change replaces.
@@ -53,29 +54,6 @@ class StreamNormalize final : public StreamNode {
   bool mayBeSkipped_;
 };
 
-void findCalcsOnTable(const LogicalNode& node, const Table& table, std::vector<const LogicalCalc*>& found) {
-  const auto* calc = node.as<LogicalCalc>();
-  const auto* scan = calc == nullptr ? nullptr : calc->input()->as<LogicalScan>();
-  if (scan != nullptr && scan->table.get() == &table) found.push_back(calc);
-  for (const LogicalPtr& input : node.inputs) findCalcsOnTable(*input, table, found);
-}
-
-/// The conditions of `calc` that move into the normalisation, along with its choice of columns. Where a
-/// statement reads the table twice, Flink hopes to share one operator: it moves only the conditions that all
-/// readers have, and if there are none it moves nothing at all.
-std::optional<Expressions> movedConditions(const LogicalScan& scan, const LogicalCalc& calc,
-                                           const LogicalNode& statement) {
-  std::vector<const LogicalCalc*> readers;
-  findCalcsOnTable(statement, *scan.table, readers);
-  Expressions common = calc.conditions;
-  for (const LogicalCalc* reader : readers) {
-    std::erase_if(common, [&](const ExpressionPtr& condition) {
-      return !findExpression(reader->conditions, *condition);
-    });
-  }
-  return readers.size() > 1 && common.empty() ? std::nullopt : std::optional(common);
-}
-
 bool readsMetadata(const Table& table, const ColumnIndexes& columns) {
   const std::vector<TableColumn> stored = table.storedColumns();
   return std::ranges::any_of(
@@ -105,8 +83,9 @@ StreamPtr translateScan(const LogicalScan& scan, const LogicalCalc* calc, const 
   }
 
   const ColumnIndexes& key = scan.primaryKey;
-  const std::optional<Expressions> moved =
-      calc == nullptr ? std::nullopt : movedConditions(scan, *calc, context.statement);
+  std::optional<Expressions> moved =
+      calc == nullptr ? std::nullopt : movedConditions(*calc, context.statement);
+  if (moved) std::ranges::copy(misplacedConditions(*calc, context), std::back_inserter(*moved));
   stored.add(key);
   const std::vector<TableColumn> declared = scan.table->storedColumns();
   for (size_t column = 0; !moved && column < declared.size(); ++column) {
