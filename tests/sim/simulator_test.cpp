@@ -170,6 +170,12 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
        "INTERVAL '1' HOUR)) "
        "WHERE g > 1) SELECT id FROM TUMBLE(TABLE w, DESCRIPTOR(wt), INTERVAL '1' DAY)",
        "another one's window_time"},
+      {"WITH w AS (SELECT * FROM (SELECT id, g, window_start AS ws, window_time AS wt FROM TUMBLE(TABLE t, "
+       "DESCRIPTOR(ts), "
+       "INTERVAL '1' HOUR)) WHERE g > 1) SELECT g FROM (SELECT g, SUM(id + 1) FROM TUMBLE(TABLE w, "
+       "DESCRIPTOR(wt), "
+       "INTERVAL '1' DAY) GROUP BY window_start, window_end, g)",
+       "another one's window_time"},
       {"SELECT id + 1 FROM (SELECT *, ROW_NUMBER() OVER (ORDER BY id) AS rn FROM t) WHERE rn < 3 AND g IS "
        "NULL",
        "this further filter"},

@@ -37,12 +37,26 @@ bool isNamedWindowTime(const LogicalNode& node, size_t column) {
 
 bool isWindowFunction(const LogicalNode& node) { return node.as<LogicalWindowFunction>() != nullptr; }
 
-bool mayRepeatWindowTime(const LogicalNode& node) {
-  const auto* select = node.as<LogicalCalc>();
-  const auto* function = select == nullptr ? nullptr : node.input()->as<LogicalWindowFunction>();
-  return function != nullptr && function->narrowed(select->columnsRead()) &&
+bool repeatsWindowTime(const LogicalCalc& select) {
+  const auto* function = select.input()->as<LogicalWindowFunction>();
+  return function != nullptr && function->narrowed(select.columnsRead()) &&
          findNode(*function->input(), isWindowFunction) != nullptr &&
          isNamedWindowTime(*withProjectionsPushed(function->input()), function->windowing.timeColumn);
+}
+
+/// An aggregate's own projection keeps the names apart, but goes if nobody reads what it computes.
+bool mayRepeatWindowTime(const LogicalNode& node) {
+  const auto* select = node.as<LogicalCalc>();
+  if (select == nullptr) return false;
+  const auto* aggregate = node.input()->as<LogicalAggregate>();
+  const auto* own = aggregate == nullptr ? nullptr : aggregate->input()->as<LogicalCalc>();
+  if (own == nullptr) return repeatsWindowTime(*select);
+  Expressions used;
+  for (const size_t column : aggregate->columnsRead().list()) used.push_back(own->projections[column]);
+  return own->computedColumns() > 0 &&
+         !select->columnsRead().slice(aggregate->firstResultColumn(), aggregate->calls.size()).isAll() &&
+         repeatsWindowTime(LogicalCalc(own->input(), own->conditions, used,
+                                       namesOf(own->columns, aggregate->columnsRead().list()), own->span));
 }
 
 }  // namespace

@@ -76,7 +76,7 @@ LogicalNodes formsOfCalc(const LogicalCalc& calc, const Session& session) {
   }
   if (const auto* join = calc.input()->as<LogicalJoin>()) {
     requireNarrowable(calc, *join);
-    forms.insert(forms.end(), {withoutIdleJoin(calc, *join), withFilterAfterSemiJoins(calc)});
+    forms.push_back(withoutIdleJoin(calc, *join));
   }
   if (const auto* watermark = calc.input()->as<LogicalWatermark>()) {
     if (const std::optional<Pruned> narrower = watermark->keeping(calc.columnsRead()))

@@ -39,6 +39,7 @@ class Search {
     tryRules(asItIs, rulesApplied, best);
     if (overCheapest != asItIs) tryRules(overCheapest, rulesApplied, best);
     if (rulesApplied == 0) tryMistakenFilters(*asItIs, best);
+    tryLateFilter(best);
     if (rulesApplied == 0) tryMistakenSemiJoins(best);
     cheapest_[best] = best;
     return cheapest_[node] = best;
@@ -74,6 +75,13 @@ class Search {
       if (filtered.as<LogicalJoin>() != nullptr || costs_.of(candidate).isBelow(costs_.of(best)))
         best = candidate;
     }
+  }
+
+  /// No rule follows this one, as the first would move the filter back.
+  void tryLateFilter(LogicalPtr& best) {
+    const auto* calc = best->as<LogicalCalc>();
+    const LogicalPtr after = calc == nullptr ? nullptr : withFilterAfterSemiJoins(*calc);
+    if (after && costs_.of(after).isBelow(costs_.of(best))) best = after;
   }
 
   /// An aggregate keeps the cost that it had while a filter stood after the semi joins below it, although the

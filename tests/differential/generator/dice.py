@@ -17,17 +17,22 @@ class Dice:
     """Each throw ranks its options by a hash, so that removing one option leaves the order of the others.
 
     An operator whose input has been shrunk therefore makes much the same choices as before.
-    With `plain`, every optional feature is left out.
+    With `plain`, every optional feature is left out. With `busy`, the garnishes are common.
     """
 
-    def __init__(self, seed: str, plain: bool = False) -> None:
+    def __init__(self, seed: str, plain: bool = False, busy: bool = False) -> None:
         self._seed = seed
         self._plain = plain
+        self._busy = busy
         self._throws = 0
 
     def chance(self, probability: float) -> bool:
         self._throws += 1
         return not self._plain and self._uniform("") < probability
+
+    def garnish(self, probability: float) -> bool:
+        """For what the optimiser moves about, such as a filter. Too many in a deep query leave it no rows."""
+        return self.chance(max(probability, min(0.5, 4 * probability)) if self._busy else probability)
 
     def shuffled(self, options: Iterable[T]) -> list[T]:
         """An option that is given twice is twice as likely to come first."""

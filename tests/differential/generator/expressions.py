@@ -11,25 +11,37 @@ from .tables import DECIMAL, TIMESTAMP, Column
 
 def condition(dice: Dice, relation: Relation, alias: str = "") -> str:
     """True of most rows, so that deep queries still emit some."""
-    first, second = (_test(dice, dice.pick(relation.values()), alias) for _ in range(2))
+    first, second = (_test(dice, relation, f"{alias}." if alias else "") for _ in range(2))
     return f"({first} {dice.pick(('AND', 'OR', 'OR'))} {second})" if dice.chance(0.2) else first
 
 
 def where(dice: Dice, relation: Relation, alias: str = "", probability: float = 0.15) -> str:
     text = condition(dice, relation, alias)
-    return f" WHERE {text}" if dice.chance(probability) else ""
+    return f" WHERE {text}" if dice.garnish(probability) else ""
 
 
-def _test(dice: Dice, column: Column, alias: str) -> str:
-    tests = ["> 0", "> 1", "< 7", "<> 2", "<> 3", "BETWEEN 1 AND 6", "IN (1, 2, 5)", "IS NOT NULL", "= 1"]
-    if column.type == "STRING":
-        tests = ["<> 'c'", "<> 'b'", "IN ('a', 'b')", "< 'c'", "IS NOT NULL", "= 'a'"]
-    return f"{alias}{'.' if alias else ''}{column.name} {dice.pick(tests)}"
+def also(dice: Dice, relation: Relation, alias: str = "", probability: float = 0.15) -> str:
+    """As `where`, to follow another condition."""
+    return where(dice, relation, alias, probability).replace("WHERE", "AND", 1)
 
 
-def computed(dice: Dice, relation: Relation) -> tuple[str, Column]:
+def _test(dice: Dice, relation: Relation, prefix: str) -> str:
     column = dice.pick(relation.values())
-    test = condition(dice, relation)
+    other = dice.pick(relation.typed(column.type))
+    usual = ["> 0", "> 1", "< 7", "<> 2", "<> 3", "BETWEEN 1 AND 6", "IN (1, 2, 5)", "IS NOT NULL", "= 1"]
+    rare = ["{0} NOT IN (3, 4)", "{0} + 1 > 2", "COALESCE({0}, 0) < 6", "{0} IS DISTINCT FROM 2", "NOT ({0} = 3)",
+            "({0} IS NULL OR {0} > 1)", "({0} > 2) IS NOT TRUE", "{0} NOT BETWEEN 3 AND 4", "{0} <= {1}"]
+    if column.type == "STRING":
+        usual = ["<> 'c'", "<> 'b'", "IN ('a', 'b')", "< 'c'", "IS NOT NULL", "= 'a'"]
+        rare = ["{0} LIKE 'a%'", "{0} NOT LIKE 'c%'", "UPPER({0}) <> 'C'", "{0} NOT IN ('c', 'd')",
+                "({0} IS NULL OR {0} = 'a')", "COALESCE({0}, 'a') = 'a'", "{0} >= {1}"]
+    form = dice.pick(rare) if dice.chance(0.25) else "{0} " + dice.pick(usual)
+    return form.format(prefix + column.name, prefix + other.name)
+
+
+def computed(dice: Dice, relation: Relation, alias: str = "") -> tuple[str, Column]:
+    column = dice.pick(relation.values())
+    test = condition(dice, relation, alias)
     if column.type == "STRING":
         forms = [("UPPER({})", "STRING"), ("COALESCE({}, 'a')", "STRING"), ("CHAR_LENGTH({})", "INT")]
     elif column.type == DECIMAL:
@@ -38,7 +50,13 @@ def computed(dice: Dice, relation: Relation) -> tuple[str, Column]:
         forms = [("{} + 1", column.type), ("MOD({}, 2)", "INT"), ("COALESCE({}, 0)", column.type),
                  ("CAST({} AS BIGINT)", "BIGINT"), ("CAST({} AS STRING)", "STRING")]
     form, type_name = dice.pick([*forms, (f"CASE WHEN {test} THEN {{}} END", column.type)])
-    return form.format(column.name), Column("x", type_name)
+    return form.format(f"{alias}.{column}" if alias else column.name), Column("x", type_name)
+
+
+def maybe_compute(dice: Dice, select: Select, relation: Relation, alias: str = "") -> None:
+    expression, column = computed(dice, relation, alias)
+    if dice.garnish(0.08):
+        select.add(expression, column)
 
 
 def add_aggregates(dice: Dice, select: Select, relation: Relation, *, ordered: bool, suffix: str = "") -> None:

@@ -81,7 +81,8 @@ class Job:
 
 def draw(seed: int) -> Job:
     rng = random.Random(seed)
-    recipe = Grower(rng).grow(rng.choices((1, 2, 3, 4), (1, 3, 12, 4))[0])
+    depth = rng.choices((1, 2, 3, 4), (1, 4, 12, 3))[0]
+    recipe = Grower(rng, busy=depth < 3 or rng.random() < 0.1).grow(depth)
     style = rng.choice(("views", "with", "inline"))
     job = Job(seed, recipe, style, rng.choices(("SELECT", "append", "upsert"), (6, 2, 2))[0])
     return replace(job, events=tuple(draw_events(rng, job.tables())))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from .dice import Dice, require
-from .expressions import condition, where
+from .expressions import also, condition, maybe_compute, where
 from .relation import NUMBERS, Relation, Script, Select, most_of
 from .tables import ARRAY, TIMESTAMP, Column, seconds
 from .windows import ALIGNED, SESSION, assign_windows
@@ -19,6 +21,22 @@ def outer_join(dice: Dice, script: Script, left: Relation, right: Relation) -> R
     return _regular(dice, script, left, right, dice.pick(OUTER))
 
 
+def cross_join(dice: Dice, script: Script, left: Relation, right: Relation) -> Relation:
+    """The right side is cut down to one row, or to the few values of a key, so that the result stays small."""
+    number, key = dice.pick(right.typed(*NUMBERS)), dice.pick(right.keys())
+    few = Select()
+    if dice.chance(0.3):
+        few.add(f"DISTINCT {key}", replace(key, name="other"))
+    else:
+        few.add(f"{dice.pick(('MAX', 'SUM'))}({number})", Column("other", number.type))
+        few.add("COUNT(*)", Column("n", "BIGINT"))
+    rows = few.over(f"FROM {script.read(right)}{where(dice, right)}", updating=True)
+    select = Select()
+    _carry_both(dice, select, left, rows, None)
+    rest = extra_condition(dice, left, rows).replace(" AND", " WHERE", 1)
+    return select.over(f"FROM {script.read(left)} l CROSS JOIN ({rows.query}) r{rest}", updating=True)
+
+
 def interval_join(dice: Dice, script: Script, left: Relation, right: Relation) -> Relation:
     kind = dice.pick(("JOIN", "JOIN", "JOIN", *OUTER))
     before, after = dice.pick(((5, 5), (10, 0), (0, 10), (2, 8)))
@@ -28,7 +46,8 @@ def interval_join(dice: Dice, script: Script, left: Relation, right: Relation) -
     # Flink fails on a time attribute that is NULL, so a padded side's is left out.
     _carry_both(dice, select, left, right, {"RIGHT JOIN": "r", "FULL JOIN": ""}.get(kind, "l"))
     on = f"{equality(dice, left, right)} AND {bounds}{extra_condition(dice, left, right)}"
-    return select.over(f"FROM {script.read(left)} l {kind} {script.read(right)} r ON {on}", updating=False)
+    return select.over(f"FROM {script.read(left)} l {kind} {script.read(right)} r ON {on}{where(dice, left, 'l', 0.05)}",
+                       updating=False)
 
 
 def temporal_join(dice: Dice, script: Script, left: Relation, versioned: Relation) -> Relation:
@@ -37,6 +56,7 @@ def temporal_join(dice: Dice, script: Script, left: Relation, versioned: Relatio
     _carry_both(dice, select, left, versioned, "l")
     on = _on_key(dice, left, versioned) + extra_condition(dice, left, versioned)
     table = f"{script.name(versioned)} FOR SYSTEM_TIME AS OF l.{left.only('rowtime')} AS r"
+    on += where(dice, left, "l", 0.05) or where(dice, versioned, "r", 0.05)
     return select.over(f"FROM {script.read(left)} l {dice.pick(('JOIN', 'LEFT JOIN'))} {table} ON {on}",
                        updating=left.updating)
 
@@ -100,7 +120,7 @@ def extra_condition(dice: Dice, left: Relation, right: Relation) -> str:
     comparison = dice.pick(("<=", ">=", "<>"))
     tests += dice.shuffled(f"l.{a} {comparison} r.{b}" for a in left.typed(*NUMBERS) for b in right.typed(*NUMBERS))[:2]
     test = dice.pick(tests)
-    return f" AND {test}" if dice.chance(0.25) else ""
+    return f" AND {test}" if dice.garnish(0.2) else ""
 
 
 def _comparable(a: Column, b: Column) -> bool:
@@ -115,8 +135,12 @@ def _on_key(dice: Dice, left: Relation, right: Relation) -> str:
 def _regular(dice: Dice, script: Script, left: Relation, right: Relation, kind: str) -> Relation:
     select = Select()
     _carry_both(dice, select, left, right, None)
-    on = equality(dice, left, right) + extra_condition(dice, left, right)
-    rest = where(dice, left, "l", 0.1) or where(dice, right, "r", 0.1)
+    on = equality(dice, left, right)
+    if dice.garnish(0.02):
+        on = on.replace("=", "IS NOT DISTINCT FROM", 1)
+    on += extra_condition(dice, left, right)
+    rest = where(dice, left, "l", 0.1)
+    rest += (also if rest else where)(dice, right, "r", 0.1)
     return select.over(f"FROM {script.read(left)} l {kind} {script.read(right)} r ON {on}{rest}",
                        updating=left.updating or right.updating or kind != "JOIN")
 
@@ -125,7 +149,8 @@ def _carry_both(dice: Dice, select: Select, left: Relation, right: Relation, tim
     """`timed` is the side whose time attribute is passed on, or None if the join turns both into plain timestamps."""
     for alias, side in (("l", left), ("r", right)):
         columns = [c for c in side.columns if timed in (None, alias) or c.type != TIMESTAMP]
-        kept = most_of(dice, columns) if alias == "l" else dice.some(columns, 3)
+        kept = most_of(dice, columns) if alias == "l" else [] if dice.garnish(0.04) else dice.some(columns, 3)
         if alias == timed:
             kept += [column for column in side.having("rowtime") if column not in kept]
         select.carry(kept, alias, keep=("rowtime",) if alias == timed else ())
+        maybe_compute(dice, select, side, alias)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .dice import Dice, require
-from .expressions import add_aggregates, condition, where
+from .expressions import add_aggregates, also, condition, maybe_compute, where
 from .relation import NUMBERS, Relation, Script, Select, most_of, names
 from .tables import TIMESTAMP, Column, seconds
 from .windows import ALIGNED, assign_windows
@@ -18,6 +18,8 @@ def top_n(dice: Dice, script: Script, source: Relation) -> Relation:
     select.carry(_with(dice, source, partition))
     key = (*(column.name for column in partition), select.add("place", RANK)) if dice.chance(0.5) else ()
     limit = dice.pick(("<= 2", "<= 2", "<= 3", "< 3", "= 1", "<= 1", "= 2", "BETWEEN 2 AND 3"))
+    maybe_compute(dice, select, source)
+    limit += also(dice, source, probability=0.05)
     return select.over(_ranked(script.read(source), partition, order, limit), updating=True, key=key)
 
 
@@ -30,7 +32,8 @@ def deduplication(dice: Dice, script: Script, source: Relation) -> Relation:
     select = Select()
     select.carry(_with(dice, source, partition), keep=() if source.updating else ("rowtime",))
     rows = script.read_with_proctime(source) if by_arrival else script.read(source)
-    return select.over(_ranked(rows, partition, order, dice.pick(("= 1", "= 1", "<= 1"))),
+    limit = dice.pick(("= 1", "= 1", "<= 1")) + also(dice, source, probability=0.05)
+    return select.over(_ranked(rows, partition, order, limit),
                        updating=last or source.updating, key=tuple(column.name for column in partition))
 
 

@@ -24,6 +24,7 @@ SOURCES = {
     "upsert source": sources.upsert_source,
     "CDC source": sources.cdc_source,
     "lookup table": sources.lookup_source,
+    "VALUES": sources.values_source,
 }
 CALC = "filter and projection"
 OPERATORS = {
@@ -45,6 +46,7 @@ OPERATORS = {
     "MATCH_RECOGNIZE": Operator(ranking.match_recognize, 3),
     "inner join": Operator(joins.inner_join, 2, 2),
     "outer join": Operator(joins.outer_join, 2.2, 2),
+    "cross join": Operator(joins.cross_join, 0.5, 2),
     "interval join": Operator(joins.interval_join, 4, 2),
     "temporal join": Operator(joins.temporal_join, 3, 2),
     "lookup join": Operator(joins.lookup_join, 1.5, 2),
@@ -67,10 +69,11 @@ class Recipe:
     seed: int
     inputs: tuple[Recipe, ...] = ()
     plain: bool = False
+    busy: bool = False
 
     def write(self, script: Script) -> Relation:
         """Raises Unfit if an operator cannot be written over its inputs."""
-        dice = Dice(str(self.seed), self.plain)
+        dice = Dice(str(self.seed), self.plain, self.busy)
         if self.operator in SOURCES:
             return SOURCES[self.operator](dice, script, f"t{self.number}")
         inputs = [recipe.write(script) for recipe in self.inputs]
@@ -95,7 +98,7 @@ class Recipe:
 
     def smaller(self) -> Iterator[Recipe]:
         """Recipes with an operator less, then those with an operator's options left out. Not all of them fit."""
-        yield from (recipe for recipe in self.inputs if recipe.operator != "lookup table")
+        yield from (recipe for recipe in self.inputs if recipe.operator not in ("lookup table", "VALUES"))
         for i, recipe in enumerate(self.inputs):
             for other in recipe.smaller():
                 yield replace(self, inputs=(*self.inputs[:i], other, *self.inputs[i + 1:]))
@@ -106,8 +109,9 @@ class Recipe:
 class Grower:
     """Grows a recipe from a source upwards, trying operators until one fits."""
 
-    def __init__(self, rng: random.Random) -> None:
+    def __init__(self, rng: random.Random, busy: bool) -> None:
         self._rng = rng
+        self._busy = busy
         self._numbers = itertools.count(1)
 
     def grow(self, depth: int) -> Recipe:
@@ -124,12 +128,14 @@ class Grower:
             return self._new(name, first)
         if name == "lookup join":
             return self._new(name, first, self._new("lookup table"))
-        if self._rng.random() < 0.04:  # One table on both sides.
-            second = first.parts()[-1] if first.parts()[-1].operator != "lookup table" else first
+        if (luck := self._rng.random()) < (0.2 if self._busy else 0.04):  # One table or view on both sides.
+            second = self._rng.choice([part for part in first.parts() if part.operator != "lookup table"])
+        elif luck > 0.97:
+            second = self._new("VALUES")
         else:
             second = self.grow(min(first.depth(), self._rng.choice((0, 0, 1))))
         swapped = name != "temporal join" and self._rng.random() < 0.3
         return self._new(name, *((second, first) if swapped else (first, second)))
 
     def _new(self, operator: str, *inputs: Recipe) -> Recipe:
-        return Recipe(operator, next(self._numbers), self._rng.getrandbits(48), inputs)
+        return Recipe(operator, next(self._numbers), self._rng.getrandbits(48), inputs, busy=self._busy)

@@ -111,7 +111,8 @@ def most_of(dice: Dice, columns: Iterable[Column]) -> list[Column]:
     listed = list(columns)
     timed = [column for column in listed if column.role in ("rowtime", "start", "end")]
     others = dice.shuffled(column for column in listed if column not in timed)
-    kept = timed + others[: (3 if dice.chance(0.3) else 6) - min(len(timed), 1)]
+    most = 2 if dice.garnish(0.06) else 3 if dice.chance(0.3) else 6
+    kept = timed + others[: most - min(len(timed), 1)]
     return [column for column in listed if column in kept]
 
 

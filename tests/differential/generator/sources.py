@@ -30,6 +30,12 @@ def lookup_source(dice: Dice, script: Script, name: str) -> Relation:
     return _declare(script, Table(name, "lookup", COLUMNS[:4], () if dice.chance(0.2) else key))
 
 
+def values_source(dice: Dice, _script: Script, name: str) -> Relation:
+    rows = dice.some(("(1, 'a', 1)", "(1, 'b', 2)", "(2, 'a', 2)", "(2, 'b', 1)", "(3, 'c', CAST(NULL AS INT))"), 4)
+    query = f"SELECT id, CAST(k AS STRING) AS k, g FROM (VALUES {', '.join(rows)}) AS listed (id, k, g)"
+    return Relation(query, COLUMNS[:3], name=name)
+
+
 def _columns(dice: Dice) -> tuple[Column, ...]:
     return tuple(column for column in COLUMNS if column.name not in ("d", "tags") or dice.chance(0.35))
 

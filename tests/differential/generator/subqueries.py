@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .dice import Dice, require
-from .expressions import where
+from .expressions import also, maybe_compute, where
 from .joins import equal_columns, equality, extra_condition
 from .relation import NUMBERS, Relation, Script, Select, most_of
 from .tables import Column
@@ -61,6 +61,8 @@ def _membership(dice: Dice, script: Script, left: Relation, right: Relation, neg
 def _filtered(dice: Dice, script: Script, source: Relation, test: str, updating: bool) -> Relation:
     select = Select()
     kept = select.carry(most_of(dice, source.columns), "l")
+    maybe_compute(dice, select, source, "l")
+    test += also(dice, source, "l")
     return select.over(f"FROM {script.read(source)} l WHERE {test}", updating=updating,
                        key=source.key if set(source.key) <= set(kept) else ())
 
