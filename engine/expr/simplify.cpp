@@ -96,9 +96,9 @@ class Simplifier {
     if (name == "TYPEOF") return original;
     if (name == "CASE") return withLiveBranches(*original, nullIs);
     if (name == "AND" || name == "OR") {
-      const ExpressionPtr combined =
-          combineTerms(name, simplifiedArguments(*original, nullIs), original->span);
-      requireUnpaddedBounds(*combined, session_);
+      const Expressions operands = simplifiedArguments(*original, nullIs);
+      requireUnpaddedBounds(*original, operands, session_);
+      const ExpressionPtr combined = combineTerms(name, operands, original->span);
       return nullIs == NullIs::False ? withRangesMerged(combined, session_) : combined;
     }
     if (name == "NOT") {
@@ -113,8 +113,10 @@ class Simplifier {
         arguments == original->arguments ? original : withArguments(*original, std::move(arguments));
     if (isNullWithAnyArgument(*call) && std::ranges::any_of(call->arguments, isNullLiteral))
       return makeLiteral({}, call->type, call->span);
-    if (name == "IS NULL" || name == "IS NOT NULL")
+    if (name == "IS NULL" || name == "IS NOT NULL") {
+      if (nullIs == NullIs::False) requireSatisfiableUnderNullTest(*call->arguments[0]);
       return distributeNullTest(name, call->arguments[0], call->span);
+    }
     if (name.starts_with("IS ") && (name.ends_with("TRUE") || name.ends_with("FALSE")))
       return truthTest(call, nullIs);
     if (name.find_first_not_of("<=>") == std::string_view::npos) return comparison(call, nullIs);

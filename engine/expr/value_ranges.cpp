@@ -109,6 +109,17 @@ bool isNullTestOfCompared(std::string_view name, const Expression& test, const E
   });
 }
 
+/// Those of `terms` that test the value that `term` does.
+Expressions testsOfTheSame(const Expression& term, const Expressions& terms) {
+  const ExpressionPtr value = valueTestedBy(term);
+  Expressions alike;
+  std::ranges::copy_if(terms, std::back_inserter(alike), [&](const ExpressionPtr& other) {
+    const ExpressionPtr tested = value ? valueTestedBy(*other) : nullptr;
+    return tested && sameExpression(*tested, *value);
+  });
+  return alike;
+}
+
 bool isOneTest(const Expression& part) { return !isConnective(part) && valueTestedBy(part); }
 
 ExpressionPtr decided(const ExpressionPtr& test, const Expressions& known, const Session& session) {
@@ -194,27 +205,48 @@ ExpressionPtr valueTestedBy(const Expression& condition) {
   return read->isColumn() || read->kind == Expression::Kind::OuterColumn ? value : nullptr;
 }
 
-void requireUnpaddedBounds(const Expression& condition, const Session& session) {
-  if (!isConnective(condition) || condition.partCount > kMostParts) return;
-  const auto isPadded = [](const ExpressionPtr& operand) {
-    return operand->isLiteral() && operand->type.isText() && !operand->literal.isNull() &&
-           operand->literal.asString().ends_with(' ');
+bool isPaddedText(const Expression& value) {
+  return value.isLiteral() && value.type.isText() && !value.literal.isNull() &&
+         value.literal.asString().ends_with(' ');
+}
+
+void requireUnpaddedBounds(const Expression& condition, const Expressions& operands, const Session& session) {
+  const auto isPaddedBound = [](const ExpressionPtr& term) {
+    return isComparison(*term) && !term->isCallTo("=") && !term->isCallTo("<>") &&
+           (isPaddedText(*term->arguments[0]) || isPaddedText(*term->arguments[1]));
   };
-  for (const ExpressionPtr& term : condition.arguments) {
-    if (!isComparison(*term) || term->isCallTo("=") || term->isCallTo("<>") ||
-        std::ranges::none_of(term->arguments, isPadded))
-      continue;
-    const ExpressionPtr value = valueTestedBy(*term);
-    Expressions alike = condition.arguments;
-    std::erase_if(alike, [&](const ExpressionPtr& other) {
-      const ExpressionPtr tested = value ? valueTestedBy(*other) : nullptr;
-      return !tested || !sameExpression(*tested, *value);
-    });
-    if (alike.size() < 2 ||
-        !Stretches(*withArguments(condition, alike)).asOneTest(value, session, term->span))
-      continue;
-    throwUnsupported(term->span, "a bound that ends in a space, beside a test that it makes needless",
-                     "Flink can drop the space (quirk bound-loses-its-spaces); leave the other test out");
+  Expressions terms;
+  for (const ExpressionPtr& operand : operands)
+    std::ranges::copy(termsUnder(condition.function->name, operand), std::back_inserter(terms));
+  if (condition.partCount > kMostParts || std::ranges::none_of(terms, isPaddedBound)) return;
+
+  const auto comeToOneTest = [&](const Expressions& alike) {
+    return Stretches(*withArguments(condition, alike))
+               .asOneTest(valueTestedBy(*alike.front()), session, condition.span) != nullptr;
+  };
+  const bool hasRange = std::ranges::any_of(terms, [&](const ExpressionPtr& term) {
+    return valueTestedBy(*term) && !comeToOneTest(testsOfTheSame(*term, terms));
+  });
+  for (const ExpressionPtr& term : terms) {
+    const Expressions alike = isPaddedBound(term) ? testsOfTheSame(*term, terms) : Expressions();
+    if (alike.empty() || (alike.size() == 1 && !hasRange) || !comeToOneTest(alike)) continue;
+    throwUnsupported(term->span, "a bound that ends in a space, beside a range, a list or a needless test",
+                     "Flink can drop the space (quirk bound-loses-its-spaces); leave it out");
+  }
+}
+
+void requireSatisfiableUnderNullTest(const Expression& tested) {
+  if (!tested.isCallTo("AND")) return;
+  for (const ExpressionPtr& term : tested.arguments) {
+    const auto isListOfIt = [&](const ExpressionPtr& other) {
+      const ExpressionPtr value = other->isCallTo("OR") ? valueTestedBy(*other) : nullptr;
+      return value && sameExpression(*value, *term->arguments[0]);
+    };
+    if (tested.arguments.size() > 2 && term->isCallTo("IS NULL") &&
+        std::ranges::any_of(tested.arguments, isListOfIt)) {
+      throwUnsupported(tested.span, "a test for NULL of a condition that can never hold",
+                       "Flink can decide it wrongly; leave out the IS NULL within it, or the list");
+    }
   }
 }
 
@@ -234,18 +266,13 @@ ExpressionPtr withRangesMerged(const ExpressionPtr& condition, const Session& se
   }
   for (size_t first = 0; first < terms.size(); ++first) {
     const ExpressionPtr value = valueTestedBy(*terms[first]);
-    const auto testsValue = [&](const ExpressionPtr& term) {
-      const ExpressionPtr tested = value ? valueTestedBy(*term) : nullptr;
-      return tested && sameExpression(*tested, *value);
-    };
-    Expressions alike;
-    std::ranges::copy_if(terms, std::back_inserter(alike), testsValue);
+    const Expressions alike = testsOfTheSame(*terms[first], terms);
     if (alike.size() < 2) continue;
     const Span span = terms[first]->span;
     const ExpressionPtr merged =
         Stretches(*combineTerms(connective, alike, span)).asOneTest(value, session, span);
     if (!merged) continue;
-    std::erase_if(terms, testsValue);
+    std::erase_if(terms, [&](const ExpressionPtr& term) { return std::ranges::count(alike, term) > 0; });
     terms.insert(terms.begin() + static_cast<ptrdiff_t>(first), merged);
   }
   return terms == condition->arguments ? condition : combineTerms(connective, terms, condition->span);

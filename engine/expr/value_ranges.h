@@ -18,9 +18,13 @@ ExpressionPtr valueTestedBy(const Expression& condition);
 ExpressionPtr withTestsDecided(const ExpressionPtr& condition, const Expressions& known,
                                const Session& session);
 
-/// Where Flink makes one test of several, it drops the spaces that end a bound. Throws an Unsupported error
-/// for an AND or an OR in which it would.
-void requireUnpaddedBounds(const Expression& condition, const Session& session);
+/// Whether it is a text literal that ends in a space.
+bool isPaddedText(const Expression& value);
+/// Where Flink merges the tests of any value, it writes the others anew, without the spaces that end a bound.
+/// Throws an Unsupported error if it would in this AND or OR, whose simplified `operands` are given.
+void requireUnpaddedBounds(const Expression& condition, const Expressions& operands, const Session& session);
+/// Throws an Unsupported error for a condition under IS NULL that wants a value both NULL and in a list.
+void requireSatisfiableUnderNullTest(const Expression& tested);
 
 /// For an AND or an OR in which NULL counts as FALSE: the tests of each value become one where they can, and
 /// a test for NOT NULL goes where a comparison implies it.

@@ -153,7 +153,7 @@ TEST(Simulator, GivesOnlyFinalRowsInBatchMode) {
 
 TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
   const std::string table =
-      "CREATE TABLE t (id INT, g INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts) WITH ('connector' = "
+      "CREATE TABLE t (id INT, g INT, s STRING, ts TIMESTAMP(3), WATERMARK FOR ts AS ts) WITH ('connector' = "
       "'datagen'); ";
   const std::pair<std::string, std::string> refusals[] = {
       {"SELECT DISTINCT m FROM (SELECT MAX(g) AS m FROM t GROUP BY CUBE (id, g))", "rolled up"},
@@ -176,6 +176,7 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
        "DESCRIPTOR(wt), "
        "INTERVAL '1' DAY) GROUP BY window_start, window_end, g)",
        "another one's window_time"},
+      {"SELECT ts FROM t RIGHT JOIN (VALUES (1), (2)) AS listed (x) ON FALSE", "can never match"},
       {"SELECT id + 1 FROM (SELECT *, ROW_NUMBER() OVER (ORDER BY id) AS rn FROM t) WHERE rn < 3 AND g IS "
        "NULL",
        "this further filter"},
@@ -192,6 +193,10 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
        "FROM t)) WHERE rn < 3 AND (g BETWEEN 1 AND 6 OR id < 7)",
        "this further filter"},
       {"SELECT s FROM (VALUES ('a '), ('abc')) v (s) WHERE s > 'a ' AND s <> 'A'", "ends in a space"},
+      {"SELECT id FROM t WHERE g IN (1, 2) AND id > 0 AND s > 'a '", "ends in a space"},
+      {"SELECT id FROM t WHERE (g IS NULL AND id > 1 AND g IN (1, 2)) IS NULL", "can never hold"},
+      {"SELECT id FROM t EXCEPT SELECT MAX(g) FROM t GROUP BY ROLLUP (g)", "rolled up"},
+      {"SELECT id FROM t WHERE s IN ('a ')", "ends in a space"},
       {"SELECT COUNT(*) FROM SESSION(TABLE t PARTITION BY id, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY "
        "window_start, window_end, ROLLUP (id)",
        "grouping sets over a SESSION"},

@@ -5,6 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/expr/coercion.h"
 #include "engine/expr/kernels.h"
+#include "engine/expr/value_ranges.h"
 #include "engine/functions/arguments.h"
 #include "engine/functions/families.h"
 #include "engine/functions/operators/comparison_kernels.h"
@@ -139,6 +140,12 @@ ExpressionPtr bindIn(Call& call) {
       std::ranges::any_of(types, [](const DataType& type) { return type.kind != TypeKind::Null; }))
     throwInvalid(call.span, "the values after IN have no type in common",
                  "quote all of them or none, or CAST them");
+  const auto isFirst = [&](const ExpressionPtr& other) { return sameExpression(*other, *candidates[0]); };
+  if (!call.arguments[0]->isLiteral() && isPaddedText(*candidates[0]) &&
+      std::ranges::all_of(candidates, isFirst)) {
+    throwUnsupported(call.span, "an IN whose only value ends in a space",
+                     "Flink can drop the space (quirk bound-loses-its-spaces); write `=`");
+  }
   Expressions tests;
   for (const ExpressionPtr& candidate : candidates)
     tests.push_back(candidateTest(call, call.arguments[0], candidate));

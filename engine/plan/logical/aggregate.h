@@ -19,6 +19,8 @@ struct Aggregation {
   std::optional<int64_t> ttlMs;
   /// Flink drops unused calls only once a node of its own makes the sets, which then hides the input.
   bool hasSetsWrittenOut = false;
+  /// Whether calls that nobody reads were dropped. Flink's rules still see the projection that left them out.
+  bool hasLostCalls = false;
   /// Whether Flink has no projection below it, as it is written with each of its input's columns in turn.
   bool readsInputAsItIs = false;
 };

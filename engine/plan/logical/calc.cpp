@@ -90,6 +90,11 @@ bool namesGroupingSets(const Expressions& projections, const LogicalNode& input)
   return std::max(next, setNumber + 1) == aggregate->columns.size() && next >= setNumber;
 }
 
+/// Flink has no projection where a SELECT only names an aggregate's columns.
+bool onlyNamesAggregate(const LogicalCalc& calc) {
+  return calc.input()->as<LogicalAggregate>() != nullptr && calc.onlyRenames();
+}
+
 }  // namespace
 
 LogicalCalc::LogicalCalc(LogicalPtr source, Expressions conditions, Expressions projections,
@@ -105,6 +110,7 @@ LogicalCalc::LogicalCalc(LogicalPtr source, Expressions conditions, Expressions 
     constants.push_back(isPlainConstant(*value) ? value : nullptr);
   }
   if (isBareFilter) constants = constantsWhere(this->conditions, input()->eachConstant(), input()->columns);
+  if (onlyNamesAggregate(*this)) constants = input()->eachConstant();
 }
 
 LogicalPtr LogicalCalc::with(LogicalPtr source, Expressions newConditions, Expressions newProjections) const {
@@ -150,9 +156,7 @@ LogicalPtr LogicalCalc::simplified(const Expressions& constantsBelow, const Sess
         conditions.size() == 1 ? conditions[0] : makeCall("AND", conditions, session, span);
     newConditions = conjunctsOf(simplifyCondition(substitute(all, constantsBelow), session));
   }
-  // Flink has no projection where a SELECT only names an aggregate's columns.
-  const bool isAbsent = isBareFilter || (onlyRenames() && input()->as<LogicalAggregate>() != nullptr) ||
-                        namesGroupingSets(projections, *input());
+  const bool isAbsent = isBareFilter || onlyNamesAggregate(*this) || namesGroupingSets(projections, *input());
   Expressions newProjections =
       isAbsent ? projections
                : substitute(projections, constantsWhere(conditions, constantsBelow, input()->columns));

@@ -22,6 +22,12 @@ bool canBeSplit(const AggregateCall& call) {
 
 bool picksAValue(const AggregateCall& call) { return call.name() == "MIN" || call.name() == "MAX"; }
 
+/// Through a projection, Flink does not see that an aggregate has one row.
+bool isBehindProjection(const LogicalPtr& side) {
+  const auto* aggregate = underRenames(side)->as<LogicalAggregate>();
+  return aggregate != nullptr && aggregate->hasLostCalls;
+}
+
 /// Splits an aggregate into one on each side of the join under it, and one that combines their results.
 class Splitter {
  public:
@@ -82,7 +88,7 @@ class Splitter {
   Part partOn(size_t side) const {
     const LogicalPtr& input = join_.inputs[side];
     const ColumnIndexes keys = keysOn(side);
-    Part part{.aggregates = !isUniqueBy(*input, keys)};
+    Part part{.aggregates = !isUniqueBy(*input, keys) || (keys.empty() && isBehindProjection(input))};
     CallCollector collector(ColumnAppender(input), keys.size(), session_);
     Expressions values = referencesTo(input->columns, keys);
     for (const AggregateCall& call : aggregate_.calls) {

@@ -37,7 +37,7 @@ bool canGuessOfAggregate(const LogicalAggregate& aggregate, const ColumnSet& col
   const LogicalNode& input = *aggregate.input();
   ColumnSet keys = ColumnSet::none(input.columns.size());
   for (const size_t key : columns.slice(0, aggregate.keys.size()).list()) keys.add(aggregate.keys[key]);
-  if (!canGuess(input, keys)) return false;
+  if (aggregate.keys.empty() || !canGuess(input, keys)) return false;
   const ColumnIndexes results = columns.slice(aggregate.firstResultColumn(), aggregate.calls.size()).list();
   return std::ranges::all_of(results, [&](size_t result) {
     const AggregateCall& call = aggregate.calls[result];
@@ -52,15 +52,22 @@ bool canGuessOfAggregate(const LogicalAggregate& aggregate, const ColumnSet& col
   });
 }
 
+/// The copied columns are guessed together, and then each computed one.
+bool canGuessOfCalc(const LogicalCalc& calc, const ColumnSet& columns) {
+  const size_t width = calc.input()->columns.size();
+  std::vector<ColumnSet> guesses = {ColumnSet::none(width)};
+  for (const size_t column : columns.list()) {
+    const Expression& value = *calc.projections[column];
+    (value.isColumn() ? guesses.front() : guesses.emplace_back(ColumnSet::none(width))).add(value);
+  }
+  return std::ranges::all_of(guesses, [&](const ColumnSet& read) { return canGuess(*calc.input(), read); });
+}
+
 bool canGuess(const LogicalNode& node, const ColumnSet& columns) {
   if (columns.list().empty()) return true;
   if (node.inputs.empty()) return node.as<LogicalScan>() == nullptr || isUniqueBy(node, columns.list());
   if (const auto* aggregate = node.as<LogicalAggregate>()) return canGuessOfAggregate(*aggregate, columns);
-  if (const auto* calc = node.as<LogicalCalc>()) {
-    ColumnSet read = ColumnSet::none(node.input()->columns.size());
-    for (const size_t column : columns.list()) read.add(*calc->projections[column]);
-    return canGuess(*node.input(), read);
-  }
+  if (const auto* calc = node.as<LogicalCalc>()) return canGuessOfCalc(*calc, columns);
   const auto* join = node.as<LogicalJoin>();
   bool isKnown = true;
   size_t first = 0;
@@ -79,7 +86,7 @@ void guessEachKey(const LogicalNode& node) {
     canGuess(input, columns);
   };
   if (const auto* aggregate = node.as<LogicalAggregate>()) guess(*node.input(), aggregate->keys);
-  if (const auto* join = node.as<LogicalJoin>(); join != nullptr && !isSemiOrAnti(join->kind)) {
+  if (const auto* join = node.as<LogicalJoin>()) {
     for (const size_t side : {kLeftSide, kRightSide}) guess(*node.inputs[side], join->keys.columns[side]);
   }
   const auto* over = node.as<LogicalOver>();

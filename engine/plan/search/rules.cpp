@@ -21,6 +21,7 @@ LogicalPtr withoutUnusedCalls(const LogicalCalc& calc, const LogicalAggregate& a
   if (kept.isAll()) return nullptr;
   Aggregation smaller = aggregate;
   smaller.calls.clear();
+  smaller.hasLostCalls = true;
   smaller.hasSetsWrittenOut = !aggregate.sets.empty();
   for (size_t i = 0; i < aggregate.calls.size(); ++i) {
     if (kept.contains(aggregate.firstResultColumn() + i)) smaller.calls.push_back(aggregate.calls[i]);

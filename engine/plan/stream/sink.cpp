@@ -47,6 +47,15 @@ void checkOneEventTime(const StreamNode& query, const LogicalSink& sink) {
       fmt::format("make all but one a plain timestamp, as in CAST({} AS TIMESTAMP(3))", times.back()));
 }
 
+/// Such a time is the NULL that is left of an outer join. Flink fails on it, unless it has made the VALUES a
+/// union, as it does for some casts.
+void requireNoTimeBesideValues(const StreamNode& query) {
+  if (query.inputs.size() != 1 || query.input()->name != "Values" || eventTimesOf(query).empty()) return;
+  throwUnsupported(query.input()->span,
+                   "a time attribute from an outer join with VALUES that can never match",
+                   "CAST it to a plain timestamp");
+}
+
 /// JDBC buffers by default too, but a sink shows all that is written to it unless the table asks otherwise.
 std::optional<SinkBufferSpec> bufferOf(const Table& table, BundleKey key) {
   constexpr int64_t kJdbcRows = 100;
@@ -145,11 +154,13 @@ class StreamSink final : public StreamNode {
                             .create = sinkBuffer(*buffer)});
   }
 
-  /// Some operators hand on the very rows that were shuffled to them, in which a NULL time reads as 0.
+  /// A union is a shuffle, and some operators hand on the very rows that were shuffled to them, in which a
+  /// NULL time reads as 0.
   bool getsSerialisedRows() const {
     constexpr std::array kHandingOn = {"TemporalSort", "Rank", "Deduplicate", "SortLimit", "Limit"};
-    return materializes_ || (std::ranges::find(kHandingOn, input()->name) != kHandingOn.end() &&
-                             input()->columns.size() == input()->input()->columns.size());
+    return materializes_ || input()->name == "Union" ||
+           (std::ranges::find(kHandingOn, input()->name) != kHandingOn.end() &&
+            input()->columns.size() == input()->input()->columns.size());
   }
 
   OperatorFactory constraints(const Session& session) const {
@@ -177,6 +188,7 @@ class StreamSink final : public StreamNode {
 
 StreamPtr translateSink(const LogicalSink& sink, const StreamContext& context) {
   const StreamPtr query = translate(*sink.input(), context);
+  requireNoTimeBesideValues(*query);
   return std::make_shared<StreamSink>(materializeProcessingTime(query, columnRange(0, query->columns.size())),
                                       sink, context);
 }
