@@ -276,6 +276,11 @@ TEST(Simulator, RefusesWhatBatchModeOrASettingCannotRun) {
       " FROM (VALUES (1, TIMESTAMP '2026-01-01 00:00:00'), (1, TIMESTAMP '2026-01-02 00:00:00')) AS t(n, ts)";
   const std::tuple<std::string, Error::Kind, std::string> refusals[] = {
       {batch + "SELECT * FROM a", Invalid, "has no end"},
+      {batch + "SELECT LAST_VALUE(n)" + rows + " GROUP BY TUMBLE(ts, INTERVAL '1' HOUR)", Unsupported,
+       "LAST_VALUE with a window"},
+      {batch + "SELECT n, n + 1 FROM (SELECT n" + rows + " ORDER BY n LIMIT 1) WHERE n IN (SELECT n" + rows +
+           ")",
+       Unsupported, "rows of an ORDER BY"},
       {batch + "SELECT COUNT(*)" + rows + " GROUP BY SESSION(ts, INTERVAL '1' HOUR)", Invalid, "SESSION"},
       {batch + "SELECT COUNT(DISTINCT n) OVER ()" + rows, Invalid, "DISTINCT"},
       {batch + "SELECT RANK() OVER (ORDER BY n), CUME_DIST() OVER (ORDER BY n)" + rows, Unsupported,

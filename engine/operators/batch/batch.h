@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "engine/operators/over/over.h"
+#include "engine/operators/window_spec.h"
 
 // The operators of batch mode. They take inserts, but for the first, and emit inserts when their input ends.
 namespace weir {
@@ -33,6 +34,16 @@ struct BatchOverSpec {
 };
 
 OperatorFactory batchOver(BatchOverSpec spec);
+
+/// Stands before a legacy HOP that Flink computes from panes, the slices of time that windows share. It drops
+/// the rows of a key's last pane where Flink skips that pane's windows.
+struct LastPaneSpec {
+  ColumnIndexes keys;
+  size_t timeColumn = 0;
+  WindowSpec window;
+};
+
+OperatorFactory lastPaneFilter(LastPaneSpec spec);
 
 /// Holds all its input. A batch job takes no checkpoints, so that needs no state.
 class BlockingOperator : public Operator {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "engine/connectors/descriptions.h"
 #include "engine/operators/batch/batch.h"
@@ -66,23 +67,38 @@ void requireBoundedInserts(const LogicalScan& scan, std::vector<Diagnostic>& war
   }
 }
 
-StreamPtr windowInput(const LogicalNode& node, const Windowing& windowing, const StreamContext& context) {
+StreamPtr windowInput(const StreamPtr& rows, const Windowing& windowing) {
   const WindowSpec& window = windowing.spec;
   if (!window.onEventTime) throwInvalid(window.span, "batch mode has no windows of processing time");
   if (window.kind == WindowSpec::Kind::Session)
     throwInvalid(window.span, "batch mode has no SESSION windows");
-  return std::make_shared<PlainRows>(translate(*node.input(), context), windowing.timeColumn);
+  return std::make_shared<PlainRows>(rows, windowing.timeColumn);
+}
+
+StreamPtr withoutLostPanes(const StreamPtr& rows, const LogicalAggregate& aggregate) {
+  const auto& [window, timeColumn] = *aggregate.legacyWindow;
+  if (window.kind != WindowSpec::Kind::Hop || window.stepMs >= window.sizeMs ||
+      std::gcd(window.sizeMs, window.stepMs) == 1)
+    return rows;
+  OperatorPlan plan{.partitionedBy = {aggregate.keys},
+                    .create = lastPaneFilter({aggregate.keys, timeColumn, window})};
+  return std::make_shared<BlockingNode>("LastPaneFilter", rows, rows->columns, std::move(plan), window.span);
+}
+
+void requireFitForLegacyWindow(const AggregateCall& call) {
+  const std::string hint = "use a window table function";
+  if (call.distinct) throwInvalid(call.span, "in batch mode, a window in GROUP BY takes no DISTINCT", hint);
+  if (!call.function->merges) {
+    throwUnsupported(call.span, fmt::format("in batch mode, {} with a window in GROUP BY", call.name()),
+                     "Flink's generated code fails for some such windows; " + hint);
+  }
 }
 
 StreamPtr aggregateInBatch(const LogicalAggregate& aggregate, const StreamContext& context) {
   if (aggregate.legacyWindow) {
-    const auto call = std::ranges::find_if(aggregate.calls, &AggregateCall::distinct);
-    if (call != aggregate.calls.end()) {
-      throwInvalid(call->span, "in batch mode, a window in GROUP BY takes no DISTINCT",
-                   "use a window table function");
-    }
-    return translateLegacyWindowAggregate(aggregate, windowInput(aggregate, *aggregate.legacyWindow, context),
-                                          context);
+    for (const AggregateCall& call : aggregate.calls) requireFitForLegacyWindow(call);
+    const StreamPtr rows = withoutLostPanes(translate(*aggregate.input(), context), aggregate);
+    return translateLegacyWindowAggregate(aggregate, windowInput(rows, *aggregate.legacyWindow), context);
   }
   PlannedAggregate planned{translate(*aggregate.input(), context), aggregate.keys, aggregate.calls,
                            aggregate.span};
@@ -140,13 +156,26 @@ StreamPtr overInBatch(const LogicalOver& over, const StreamPtr& input) {
   return std::make_shared<BlockingNode>("OverAggregate", input, over.columns, std::move(plan), over.span);
 }
 
+/// Flink takes the projection for sorted, and then finds no plan that keeps it so.
+void refuseProjectionOfSortedSemiJoin(const LogicalCalc& calc) {
+  const auto* join = calc.input()->as<LogicalJoin>();
+  if (join == nullptr || !isSemiOrAnti(join->kind) || calc.keepsEachColumn()) return;
+  const LogicalNode* rows = join->input().get();
+  while (rows->as<LogicalCalc>() != nullptr) rows = rows->input().get();
+  if (rows->as<LogicalSort>() == nullptr || rows->as<LogicalSort>()->order.empty()) return;
+  throwUnsupported(join->span, "in batch mode, an IN or EXISTS that tests the rows of an ORDER BY",
+                   "Flink's planner can fail on this; write a join");
+}
+
 StreamPtr chooseForBatch(const LogicalNode& node, const StreamContext& context) {
+  if (const auto* calc = node.as<LogicalCalc>()) refuseProjectionOfSortedSemiJoin(*calc);
   if (const auto* aggregate = node.as<LogicalAggregate>()) return aggregateInBatch(*aggregate, context);
   if (const auto* sort = node.as<LogicalSort>()) return sortInBatch(*sort, translate(*node.input(), context));
   if (const auto* over = node.as<LogicalOver>()) return overInBatch(*over, translate(*node.input(), context));
   if (const auto* function = node.as<LogicalWindowFunction>()) {
-    return std::make_shared<StreamWindowFunction>(windowInput(node, function->windowing, context),
-                                                  function->windowing, ColumnIndexes());
+    return std::make_shared<StreamWindowFunction>(
+        windowInput(translate(*node.input(), context), function->windowing), function->windowing,
+        ColumnIndexes());
   }
   if (node.as<LogicalMatch>() != nullptr) throwUnsupported(node.span, "MATCH_RECOGNIZE in batch mode");
   if (const auto* join = node.as<LogicalJoin>();
