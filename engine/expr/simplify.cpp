@@ -119,6 +119,7 @@ class Simplifier {
     }
     if (name.starts_with("IS ") && (name.ends_with("TRUE") || name.ends_with("FALSE")))
       return truthTest(call, nullIs);
+    if (name.ends_with("DISTINCT FROM")) return distinctTest(call, nullIs);
     if (name.find_first_not_of("<=>") == std::string_view::npos) return comparison(call, nullIs);
     if (name.find_first_not_of("+-*/") == std::string_view::npos && call->type.isNumber())
       return withoutIdentityOperand(call);
@@ -130,6 +131,18 @@ class Simplifier {
     const ExpressionPtr& condition = test->arguments[0];
     if (condition->type.nullable && !(nullIs == NullIs::False && test->isCallTo("IS FALSE"))) return test;
     return test->isCallTo("IS TRUE") || test->isCallTo("IS NOT FALSE") ? condition : pushNotInto(condition);
+  }
+
+  /// Against a literal it is a plain comparison, if NULL cannot occur or fails both.
+  ExpressionPtr distinctTest(const ExpressionPtr& test, NullIs nullIs) const {
+    const Expressions& sides = test->arguments;
+    const bool wantsEqual = test->isCallTo("IS NOT DISTINCT FROM");
+    const auto isNullable = [](const ExpressionPtr& side) { return side->type.nullable; };
+    const auto mostNullable = wantsEqual && nullIs == NullIs::False ? 1 : 0;
+    if (sides[0]->isLiteral() == sides[1]->isLiteral() ||
+        std::ranges::count_if(sides, isNullable) > mostNullable)
+      return test;
+    return simplified(makeCall(wantsEqual ? "=" : "<>", sides, session_, test->span), nullIs);
   }
 
   static ExpressionPtr comparison(const ExpressionPtr& call, NullIs nullIs) {

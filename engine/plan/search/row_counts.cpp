@@ -130,6 +130,11 @@ std::optional<double> RowCounts::distinctValues(const LogicalPtr& node, const Co
       return std::nullopt;
     }
   }
+  // Even for no columns, a watermark has no answer, and Flink asks it while the aggregate stands directly on
+  // it.
+  if (aggregate != nullptr && below.empty() &&
+      underProjections(node->input()).source->as<LogicalWatermark>() != nullptr)
+    return std::nullopt;
   const std::optional<double> distinct = distinctValues(node->input(), below);
   return distinct ? std::optional(std::min(*distinct * ofCounts, of(node))) : std::nullopt;
 }
