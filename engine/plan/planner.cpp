@@ -66,7 +66,7 @@ LogicalPtr optimized(const BoundStatement& statement, const PlanOptions& options
   requireDecorrelatable(statement.plan, session);
   const bool narrows = !options.keepAllColumns;
   // The passes are Flink's, in its order: what one of them can do depends on what came before.
-  LogicalPtr plan = withEachCalcSimplified(withEarlyFilters(statement.plan, session), session);
+  LogicalPtr plan = withEachCalcSimplified(withEarlyFilters(statement.plan, session, warnings), session);
   if (!isBatch(session)) plan = withOverInputsSettled(plan);
   plan = rewrite(plan, session);
   requireDistinctWindowNames(*plan);

@@ -264,6 +264,18 @@ TEST(Simulator, WarnsWhereFlinksOptimiserChangesTheResult) {
   EXPECT_TRUE(warns("SELECT MAX(l.g) FROM n l, n r", forgets));
   EXPECT_FALSE(warns("SELECT SUM(l.g) FROM n l, n r", forgets));
   EXPECT_TRUE(warns("SELECT k FROM n WHERE g = g", "null-equals-itself"));
+  const std::string keyed =
+      "CREATE TABLE p (id INT PRIMARY KEY NOT ENFORCED, k INT, g INT, v INT, ts TIMESTAMP(3), WATERMARK FOR "
+      "ts AS ts) "
+      "WITH ('connector' = 'upsert-kafka', 'key.format' = 'json', 'value.format' = 'json'); ";
+  const std::string versioned =
+      keyed + "SELECT r.v FROM p l JOIN p FOR SYSTEM_TIME AS OF l.ts r ON l.g = r.id";
+  EXPECT_TRUE(warns(versioned + " WHERE r.v > 1 UNION ALL SELECT x FROM n, UNNEST(ARRAY[g]) u (x)",
+                    "filter-hides-versions"));
+  EXPECT_FALSE(warns(versioned + " WHERE r.v > 1", "filter-hides-versions"));
+  const std::string all = "SELECT id, g, v FROM p WHERE g < 2";
+  EXPECT_TRUE(warns(keyed + all + " AND id < 3 UNION ALL " + all, "shared-filter-slips"));
+  EXPECT_FALSE(warns(keyed + all + " UNION ALL " + all + " AND id < 3", "shared-filter-slips"));
   EXPECT_FALSE(warns("SELECT g FROM n GROUP BY g HAVING g = g", "null-equals-itself"));
   EXPECT_FALSE(warns("SELECT k FROM n WHERE g = CAST(g AS INT)", "null-equals-itself"));
 }
@@ -276,6 +288,8 @@ TEST(Simulator, RefusesWhatBatchModeOrASettingCannotRun) {
       " FROM (VALUES (1, TIMESTAMP '2026-01-01 00:00:00'), (1, TIMESTAMP '2026-01-02 00:00:00')) AS t(n, ts)";
   const std::tuple<std::string, Error::Kind, std::string> refusals[] = {
       {batch + "SELECT * FROM a", Invalid, "has no end"},
+      {"SET 'table.optimizer.multi-join.enabled' = 'true'; SELECT l.ts FROM a l LEFT JOIN a r ON l.ts = r.ts",
+       Unsupported, "a join with updates"},
       {batch + "SELECT LAST_VALUE(n)" + rows + " GROUP BY TUMBLE(ts, INTERVAL '1' HOUR)", Unsupported,
        "LAST_VALUE with a window"},
       {batch + "SELECT n, n + 1 FROM (SELECT n" + rows + " ORDER BY n LIMIT 1) WHERE n IN (SELECT n" + rows +

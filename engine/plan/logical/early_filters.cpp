@@ -18,13 +18,14 @@ namespace {
 /// Each step moves one filter as far as it can through one kind of node, and gives any other node back.
 class EarlyFilters {
  public:
-  explicit EarlyFilters(const Session& session) : session_(session) {}
+  EarlyFilters(const Session& session, std::vector<Diagnostic>& warnings)
+      : session_(session), warnings_(warnings) {}
 
   LogicalPtr intoJoins(const LogicalPtr& node) const {
     const auto* join = isMovable(*node) ? node->input()->as<LogicalJoin>() : nullptr;
     if (join == nullptr) return node;
     Expressions conditions = conditionsOf(*node);
-    const LogicalPtr pushed = join->pushingFilters(conditions, session_, false);
+    const LogicalPtr pushed = withFiltersPushed(*join, conditions);
     if (!pushed) return node;
     LogicalPtr moved = withEachInput(pushed, [&](const LogicalPtr& input) { return intoJoins(input); });
     // A column that is no longer padded is cast back to its old type.
@@ -72,7 +73,7 @@ class EarlyFilters {
     const auto join = std::make_shared<LogicalJoin>(node->inputs[kLeftSide], node->inputs[kRightSide],
                                                     std::move(joining), node->span);
     Expressions none;
-    const LogicalPtr pushed = join->pushingFilters(none, session_, false);
+    const LogicalPtr pushed = withFiltersPushed(*join, none);
     return pushed ? pushed : join;
   }
 
@@ -82,11 +83,26 @@ class EarlyFilters {
     return calc != nullptr && calc->isBareFilter && !calc->testsVaryingProjection();
   }
 
+  LogicalPtr withFiltersPushed(const LogicalJoin& join, Expressions& above) const {
+    LogicalPtr pushed = join.pushingFilters(above, session_, false);
+    if (pushed && join.right == Joining::Right::Versioned &&
+        pushed->inputs[kRightSide] != join.inputs[kRightSide]) {
+      warnings_.push_back(
+          {"in a statement with UNNEST or a correlated subquery, Flink applies this filter to the versions "
+           "before the "
+           "temporal join, so a row can meet an older version that passes (quirk filter-hides-versions)",
+           pushed->inputs[kRightSide]->span.locate(),
+           "weir does the same; write the join's rows to a table, and go on from there"});
+    }
+    return pushed;
+  }
+
   Expressions conditionsOf(const LogicalNode& filter) const {
     return conjunctsOf(simplifyCondition(allOf(filter.as<LogicalCalc>()->conditions, session_), session_));
   }
 
   const Session& session_;
+  std::vector<Diagnostic>& warnings_;
 };
 
 /// The check that a subquery gives one row goes, if it stands on an aggregate without keys.
@@ -119,10 +135,11 @@ bool losesWindowBounds(const LogicalNode& node) {
 
 }  // namespace
 
-LogicalPtr withEarlyFilters(const LogicalPtr& statement, const Session& session) {
+LogicalPtr withEarlyFilters(const LogicalPtr& statement, const Session& session,
+                            std::vector<Diagnostic>& warnings) {
   const bool unnests = findNode(*statement, isCorrelatedUnnest) != nullptr;
   if (!unnests && findNode(*statement, isDecorrelatedJoin) == nullptr) return statement;
-  const EarlyFilters filters(session);
+  const EarlyFilters filters(session, warnings);
   LogicalPtr plan = statement;
   const auto apply = [&](auto step) {
     plan = fromLeaves(plan, [&](const LogicalPtr& node) { return (filters.*step)(node); });

@@ -185,8 +185,8 @@ LogicalPtr LogicalJoin::withOperandColumns(const Session& session) const {
 }
 
 LogicalPtr LogicalJoin::pushingFilters(Expressions& above, const Session& session, bool copiesAcross) const {
-  // A filter would hide versions from the join, or hide rows whose time moves it on.
-  if (right == Right::Versioned) return nullptr;
+  // A filter would hide versions from the join, which only Flink's early rules overlook.
+  if (right == Right::Versioned && copiesAcross) return nullptr;
   Joining pushed = *this;
   pushed.kind = kindUnder(above, kind, leftWidth(), session);
   const bool isInner = pushed.kind == JoinKind::Inner;

@@ -46,7 +46,8 @@ class LogicalJoin final : public LogicalNode, public Joining {
   std::optional<size_t> onlySideNeeded(const ColumnSet& needed) const;
 
   /// Moves the conditions from `above`, and the join's own, as far down as they can go. Null if none can.
-  /// With `copiesAcross`, a test of one side's key is made of the other side's too.
+  /// With `copiesAcross`, a test of one side's key is made of the other side's too. Without, these are the
+  /// rules of early_filters.h.
   LogicalPtr pushingFilters(Expressions& above, const Session& session, bool copiesAcross) const;
 
   /// With its conditions simplified by its inputs' constants. Null if they stay as they are.

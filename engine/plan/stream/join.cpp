@@ -98,6 +98,17 @@ void refuseReordering(const LogicalJoin& join, const Options& settings) {
   }
 }
 
+/// The multi-way operator takes the place of a single join too, and sends other kinds of changes.
+void refuseMultiJoin(const LogicalJoin& join, const StreamNode& regular, const Options& settings) {
+  const std::string key = "table.optimizer.multi-join.enabled";
+  if (regular.changelog.isInsertOnly() || isSemiOrAnti(join.kind) || join.kind == JoinKind::Full ||
+      !settings.boolean(key).value_or(false))
+    return;
+  throwUnsupported(
+      join.span, fmt::format("a join with updates under '{}'", key),
+      fmt::format("the final tables do not depend on it: to test those, pass --set {}=false", key));
+}
+
 }  // namespace
 
 StreamJoin::StreamJoin(std::string name, StreamNodes inputs, const Schema& right, JoinKind kind,
@@ -172,7 +183,9 @@ StreamPtr translateJoin(const LogicalJoin& join, const StreamContext& context) {
   }
   // A regular join emits rows of any age, so no time attribute survives it.
   for (StreamPtr& input : inputs) input = materializeTime(input, columnRange(0, input->columns.size()));
-  return std::make_shared<StreamRegularJoin>(inputs, join);
+  const StreamPtr regular = std::make_shared<StreamRegularJoin>(inputs, join);
+  refuseMultiJoin(join, *regular, context.session.settings);
+  return regular;
 }
 
 }  // namespace weir
