@@ -289,7 +289,7 @@ TEST(Simulator, RefusesWhatBatchModeOrASettingCannotRun) {
   const std::tuple<std::string, Error::Kind, std::string> refusals[] = {
       {batch + "SELECT * FROM a", Invalid, "has no end"},
       {"SET 'table.optimizer.multi-join.enabled' = 'true'; SELECT l.ts FROM a l LEFT JOIN a r ON l.ts = r.ts",
-       Unsupported, "a join with updates"},
+       Unsupported, "this join under"},
       {batch + "SELECT LAST_VALUE(n)" + rows + " GROUP BY TUMBLE(ts, INTERVAL '1' HOUR)", Unsupported,
        "LAST_VALUE with a window"},
       {batch + "SELECT n, n + 1 FROM (SELECT n" + rows + " ORDER BY n LIMIT 1) WHERE n IN (SELECT n" + rows +

@@ -84,29 +84,22 @@ class StreamRegularJoin final : public StreamJoin {
   BothSides<std::optional<int64_t>> ttlMs_;
 };
 
-/// These settings change the order in which three or more inputs are joined, and with it the changelog.
-void refuseReordering(const LogicalJoin& join, const Options& settings) {
+/// One setting changes the order in which three or more inputs are joined, and the other the operator of even
+/// a single join. Both change the changelog.
+void refuseOtherJoinPlans(const LogicalJoin& join, const Options& settings) {
   const auto isJoined = [](LogicalPtr node) {
     while (node->inputs.size() == 1) node = node->input();
     return node->as<LogicalJoin>() != nullptr;
   };
-  for (const char* key : {"table.optimizer.join-reorder-enabled", "table.optimizer.multi-join.enabled"}) {
-    if (!settings.boolean(key).value_or(false) || std::ranges::none_of(join.inputs, isJoined)) continue;
-    throwUnsupported(
-        join.span, fmt::format("a chain of joins under '{}'", key),
-        fmt::format("the final tables do not depend on it: to test those, pass --set {}=false", key));
-  }
-}
-
-/// The multi-way operator takes the place of a single join too, and sends other kinds of changes.
-void refuseMultiJoin(const LogicalJoin& join, const StreamNode& regular, const Options& settings) {
-  const std::string key = "table.optimizer.multi-join.enabled";
-  if (regular.changelog.isInsertOnly() || isSemiOrAnti(join.kind) || join.kind == JoinKind::Full ||
-      !settings.boolean(key).value_or(false))
-    return;
-  throwUnsupported(
-      join.span, fmt::format("a join with updates under '{}'", key),
-      fmt::format("the final tables do not depend on it: to test those, pass --set {}=false", key));
+  const auto refuseUnder = [&](std::string_view what, const char* key) {
+    if (!settings.boolean(key).value_or(false)) return;
+    throwUnsupported(join.span, fmt::format("{} under '{}'", what, key),
+                     fmt::format("to test the job with Flink's usual joins, pass --set {}=false", key));
+  };
+  if (std::ranges::any_of(join.inputs, isJoined))
+    refuseUnder("a chain of joins", "table.optimizer.join-reorder-enabled");
+  if (join.right == Joining::Right::Stream && !isSemiOrAnti(join.kind) && join.kind != JoinKind::Full)
+    refuseUnder("this join", "table.optimizer.multi-join.enabled");
 }
 
 }  // namespace
@@ -169,7 +162,7 @@ OperatorPlan StreamJoin::describe() const {
 
 StreamPtr translateJoin(const LogicalJoin& join, const StreamContext& context) {
   if (join.right == Joining::Right::LookedUp) return translateLookupJoin(join, context);
-  refuseReordering(join, context.session.settings);
+  refuseOtherJoinPlans(join, context.session.settings);
   StreamNodes inputs = {translate(*join.inputs[kLeftSide], context),
                         translate(*join.inputs[kRightSide], context)};
   for (const StreamPtr& input : inputs) requireReadableWindow(*input, join.span);
@@ -183,9 +176,7 @@ StreamPtr translateJoin(const LogicalJoin& join, const StreamContext& context) {
   }
   // A regular join emits rows of any age, so no time attribute survives it.
   for (StreamPtr& input : inputs) input = materializeTime(input, columnRange(0, input->columns.size()));
-  const StreamPtr regular = std::make_shared<StreamRegularJoin>(inputs, join);
-  refuseMultiJoin(join, *regular, context.session.settings);
-  return regular;
+  return std::make_shared<StreamRegularJoin>(inputs, join);
 }
 
 }  // namespace weir
