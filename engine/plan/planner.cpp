@@ -6,6 +6,7 @@
 #include "engine/expr/runtime_mode.h"
 #include "engine/plan/logical/decorrelation_limits.h"
 #include "engine/plan/logical/early_filters.h"
+#include "engine/plan/logical/join_settings.h"
 #include "engine/plan/logical/optimizer.h"
 #include "engine/plan/logical/over_input.h"
 #include "engine/plan/logical/rank_passes.h"
@@ -76,6 +77,7 @@ LogicalPtr optimized(const BoundStatement& statement, const PlanOptions& options
   warnOfConditionsBeforeSets(*plan, session, warnings);
   if (narrows) requireNullableItems(*plan);
   if (narrows) requireGuessableKeys(*plan);
+  if (!isBatch(session)) requireUsualJoins(*plan, session.settings);
   if (narrows) plan = cheapestPlan(plan, session);
   if (!isBatch(session) && narrows) requireVisibleRanks(*plan);
   if (!isBatch(session)) plan = withRanks(plan);

@@ -84,24 +84,6 @@ class StreamRegularJoin final : public StreamJoin {
   BothSides<std::optional<int64_t>> ttlMs_;
 };
 
-/// One setting changes the order in which three or more inputs are joined, and the other the operator of even
-/// a single join. Both change the changelog.
-void refuseOtherJoinPlans(const LogicalJoin& join, const Options& settings) {
-  const auto isJoined = [](LogicalPtr node) {
-    while (node->inputs.size() == 1) node = node->input();
-    return node->as<LogicalJoin>() != nullptr;
-  };
-  const auto refuseUnder = [&](std::string_view what, const char* key) {
-    if (!settings.boolean(key).value_or(false)) return;
-    throwUnsupported(join.span, fmt::format("{} under '{}'", what, key),
-                     fmt::format("to test the job with Flink's usual joins, pass --set {}=false", key));
-  };
-  if (std::ranges::any_of(join.inputs, isJoined))
-    refuseUnder("a chain of joins", "table.optimizer.join-reorder-enabled");
-  if (join.right == Joining::Right::Stream && !isSemiOrAnti(join.kind) && join.kind != JoinKind::Full)
-    refuseUnder("this join", "table.optimizer.multi-join.enabled");
-}
-
 }  // namespace
 
 StreamJoin::StreamJoin(std::string name, StreamNodes inputs, const Schema& right, JoinKind kind,
@@ -162,7 +144,6 @@ OperatorPlan StreamJoin::describe() const {
 
 StreamPtr translateJoin(const LogicalJoin& join, const StreamContext& context) {
   if (join.right == Joining::Right::LookedUp) return translateLookupJoin(join, context);
-  refuseOtherJoinPlans(join, context.session.settings);
   StreamNodes inputs = {translate(*join.inputs[kLeftSide], context),
                         translate(*join.inputs[kRightSide], context)};
   for (const StreamPtr& input : inputs) requireReadableWindow(*input, join.span);
