@@ -28,6 +28,8 @@ Attempt::Attempt(World& world, Wiring* wiring) : world_(world) {
       nodes_.push_back(std::make_unique<RunningNode>(world, SubtaskId{node, subtask}));
     for (size_t input = 0; input < job.nodes[node].inputs.size(); ++input) connect(node, input, wiring);
   }
+  for (auto node = nodes_.rbegin(); wiring == nullptr && node != nodes_.rend(); ++node)
+    (*node)->holdBackSlowerEdges(slowerWays_);
   for (size_t source = 0; source < job.sources.size(); ++source) addSource(source);
   for (size_t sink = 0; sink < job.sinks.size(); ++sink) {
     for (const size_t node : job.sinks[sink].nodes) {
@@ -103,6 +105,13 @@ void Attempt::open() {
   for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
     if (Operator* op = (*node)->op()) op->open();
   }
+}
+
+void Attempt::releaseSlowerWays() {
+  const auto holds = [](const std::unique_ptr<SlowerWay>& way) { return !way->isEmpty(); };
+  for (auto way = std::ranges::find_if(slowerWays_, holds); way != slowerWays_.end();
+       way = std::ranges::find_if(slowerWays_, holds))
+    (*way)->release();
 }
 
 std::string Attempt::save(RunningNode& node) const {

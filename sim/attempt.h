@@ -21,6 +21,10 @@ class Attempt {
   void restore(const Checkpoint& checkpoint);
   /// Starts the operators, after any restore.
   void open();
+  /// Without a wiring: lets what was emitted take its slower ways too, until nothing is on its way.
+  void settle() {
+    if (!slowerWays_.empty()) releaseSlowerWays();
+  }
   /// The bytes of one subtask.
   std::string save(RunningNode& node) const;
   /// All subtasks at one moment. It replaces the last such checkpoint, and lasts no longer than the run.
@@ -45,11 +49,14 @@ class Attempt {
  private:
   void connect(size_t node, size_t input, Wiring* wiring);
   void addSource(size_t source);
+  void releaseSlowerWays();
   void restore(size_t node, const std::vector<std::string>& saved, bool isIncremental);
 
   World& world_;
   std::vector<std::unique_ptr<RunningNode>> nodes_;
   std::vector<size_t> firstSubtasks_;
+  /// Those of a later fork come first.
+  std::vector<std::unique_ptr<SlowerWay>> slowerWays_;
   std::vector<std::unique_ptr<RunningSource>> sources_;
   std::vector<std::vector<RunningSource*>> readers_;
 };

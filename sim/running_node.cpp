@@ -52,6 +52,18 @@ void RunningNode::connect(std::vector<Link> links) {
   edge.usualLink = id_.subtask % edge.links.size();
 }
 
+void RunningNode::holdBackSlowerEdges(std::vector<std::unique_ptr<SlowerWay>>& ways) {
+  const auto receiverOf = [](const Edge& edge) { return edge.links.front().port.node->id_.node; };
+  for (auto edge = edges_.begin(); edge != edges_.end(); ++edge) {
+    const auto meets = [&](const Edge& other) {
+      return world_.topology.mayMeet(receiverOf(*edge), receiverOf(other));
+    };
+    if (std::none_of(edges_.begin(), edge, meets)) continue;
+    for (Link& link : edge->links)
+      link.channel = ways.emplace_back(std::make_unique<SlowerWay>(link.port)).get();
+  }
+}
+
 void RunningNode::connectSink(size_t sink, ChangeReceiver* writer) {
   const Job& job = world_.job;
   SinkEnd& end = sinks_.emplace_back(SinkEnd{sink, writer});

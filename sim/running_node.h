@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "sim/slower_way.h"
 #include "sim/watermark_combiner.h"
 #include "sim/wiring.h"
 #include "sim/world.h"
@@ -22,6 +23,9 @@ class RunningNode final : public OperatorContext {
 
   /// Adds the edge to one input of a later node, with a link to each subtask that it can reach.
   void connect(std::vector<Link> links);
+  /// Puts a SlowerWay into each edge that may meet an earlier one again, and adds them to `ways`. Only once
+  /// all are connected.
+  void holdBackSlowerEdges(std::vector<std::unique_ptr<SlowerWay>>& ways);
   /// Without a `writer`, the sink shows each change at once.
   void connectSink(size_t sink, ChangeReceiver* writer);
 

@@ -25,7 +25,7 @@ class ScriptedSchedule final : public Schedule {
     const Step& step = *world_.cause.step;
     std::visit([&](const auto& action) { perform(action, step); }, step.action);
     if (std::holds_alternative<EndStep>(step.action)) return;
-    for (Operator* op : operators_) op->endStep();
+    inTurn(&Operator::endStep);
   }
 
   void lookAhead(StepReader& reader) override {
@@ -40,7 +40,7 @@ class ScriptedSchedule final : public Schedule {
 
   Checkpoint stop() override {
     startOnce();
-    for (Operator* op : operators_) op->prepareCheckpoint();
+    inTurn(&Operator::prepareCheckpoint);
     Checkpoint whole{std::vector<std::vector<std::string>>(world_.job.nodes.size()), attempt_->positions};
     for (const auto& node : attempt_->nodes()) whole.states[node->id().node].push_back(attempt_->save(*node));
     return whole;
@@ -58,6 +58,15 @@ class ScriptedSchedule final : public Schedule {
     }
   }
 
+  /// Each operator has received all that those before it emitted when its turn comes.
+  void inTurn(void (Operator::*action)()) {
+    attempt_->settle();
+    for (Operator* op : operators_) {
+      (op->*action)();
+      attempt_->settle();
+    }
+  }
+
   void startOnce() {
     if (std::exchange(started_, true)) return;
     world_.cause.starting = true;
@@ -68,6 +77,7 @@ class ScriptedSchedule final : public Schedule {
   void start() {
     if (checkpoint_) attempt_->restore(*checkpoint_);
     attempt_->open();
+    attempt_->settle();
     advanceClock(world_.nowMs);
   }
 
@@ -92,7 +102,7 @@ class ScriptedSchedule final : public Schedule {
   void perform(const CheckpointStep& checkpoint, const Step& step) {
     if (checkpoint != CheckpointStep{}) refuse(step);
     if (world_.job.batch) return;  // A batch job takes none, and starts again after a crash.
-    for (Operator* op : operators_) op->prepareCheckpoint();
+    inTurn(&Operator::prepareCheckpoint);
     checkpoint_ = attempt_->checkpointIncrementally();
     stepsInCheckpoint_ = world_.cause.playingStep;
   }
@@ -124,8 +134,14 @@ class ScriptedSchedule final : public Schedule {
   void perform(const FaultStep& /*fault*/, const Step& step) { refuse(step); }
 
   void perform(const EndStep& /*end*/, const Step& /*step*/) {
-    for (const auto& source : attempt_->sources()) source->end();
-    for (const auto& node : attempt_->nodes()) node->finish();
+    for (const auto& source : attempt_->sources()) {
+      source->end();
+      attempt_->settle();
+    }
+    for (const auto& node : attempt_->nodes()) {
+      node->finish();
+      attempt_->settle();
+    }
   }
 
   [[noreturn]] static void refuse(const Step& step) {
@@ -146,7 +162,7 @@ class ScriptedSchedule final : public Schedule {
       }
       world_.nowMs = std::max(world_.nowMs, *dueMs);
       for (const auto& source : attempt_->sources()) source->markIdlePartitions();
-      for (Operator* op : operators_) op->fireClockTimers();
+      inTurn(&Operator::fireClockTimers);
     }
     world_.nowMs = targetMs;
   }

@@ -73,7 +73,16 @@ Topology::Topology(const Job& job, size_t parallelism)
   }
 }
 
+bool Topology::outruns(size_t node, size_t other) const {
+  const auto rankOf = [](const Way& way) { return std::pair(way.mostShufflesToSink, way.startsWithShuffle); };
+  return rankOf(ways_[node]) < rankOf(ways_[other]);
+}
+
 void Topology::measureWays() {
+  for (size_t sink = 0; sink < job_.sinks.size(); ++sink) {
+    for (const size_t node : job_.sinks[sink].nodes)
+      ways_[node].sinks |= std::rotl(uint64_t{1}, static_cast<int>(sink));
+  }
   for (size_t node = job_.nodes.size(); node-- > 0;) {
     const std::vector<JobInput>& inputs = job_.nodes[node].inputs;
     if (inputs.empty()) continue;
@@ -86,6 +95,7 @@ void Topology::measureWays() {
       Way& before = ways_[input.node];
       before.mostShufflesToSink = std::max(before.mostShufflesToSink, way.mostShufflesToSink);
       before.startsWithShuffle &= way.startsWithShuffle;
+      before.sinks |= way.sinks;
     }
   }
 }

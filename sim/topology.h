@@ -25,7 +25,9 @@ class Topology {
 
   /// Where one row goes to both nodes and the two ways meet again: whether that through `node` nearly always
   /// arrives first on Flink.
-  bool outruns(size_t node, size_t other) const { return ways_[node] < ways_[other]; }
+  bool outruns(size_t node, size_t other) const;
+  /// Whether the ways through the two nodes can end in one sink.
+  bool mayMeet(size_t node, size_t other) const { return (ways_[node].sinks & ways_[other].sinks) != 0; }
   /// Whether the node's rows come over the network. Otherwise it is chained to its input, in one thread.
   bool startsTask(size_t node) const;
   /// Whether each subtask of the node has a channel from every subtask of that input, not only from its twin.
@@ -37,8 +39,8 @@ class Topology {
     size_t mostShufflesToSink = 0;
     /// A task sends on what its chained operators emit before what it emits to the network itself.
     bool startsWithShuffle = true;
-
-    auto operator<=>(const Way&) const = default;
+    /// A bit for each that it reaches. Sinks may share one.
+    uint64_t sinks = 0;
   };
 
   void measureWays();
