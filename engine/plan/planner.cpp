@@ -35,7 +35,7 @@ void addUnreadSources(const LogicalNode& node, JobBuilder& builder) {
   if (std::ranges::any_of(builder.job.sources, isTable) ||
       std::ranges::any_of(builder.job.lookupTables, isTable))
     return;
-  StreamScan(*scan, ColumnSet::all(scan->columns.size()), builder.job.warnings).addTo(builder);
+  StreamScan(*scan, nullptr, builder.job.warnings).addTo(builder);
 }
 
 void refuseUnsimulatedOptions(Job& job, bool onlyWarns) {

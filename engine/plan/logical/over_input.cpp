@@ -18,9 +18,8 @@ struct Demand {
   ColumnSet columns;
   /// For each innermost call and each literal among them, the columns that it reads.
   std::vector<ColumnIndexes> computations;
-  /// Those of them that have a timestamp in some part, whose type matters to the OVER that they pass
-  /// through.
-  Expressions timestamps = {};
+  /// What they compute.
+  Expressions computed = {};
   /// The columns that are needed as they are, and not only to compute with.
   ColumnSet asTheyAre = columns;
 
@@ -63,7 +62,7 @@ Demand demandBelow(const LogicalCalc& calc, const Demand& above) {
   Demand below{ColumnSet::none(calc.input()->columns.size()), {}};
   // Inlining can double an expression at each of a stack of views.
   constexpr size_t kMostParts = 100;
-  below.timestamps = substitute(above.timestamps, calc.projections);
+  below.computed = substitute(above.computed, calc.projections);
   for (const size_t column : above.columns.list()) {
     const ExpressionPtr& value = calc.projections[column];
     below.add(*value);
@@ -72,9 +71,9 @@ Demand demandBelow(const LogicalCalc& calc, const Demand& above) {
     const auto needsAttribute = [](const Expression& part) { return part.isCallTo("CURRENT_WATERMARK"); };
     if (value->isColumn() ? above.asTheyAre.contains(column) : anyPart(*value, needsAttribute))
       below.asTheyAre.add(*value);
-    if (anyPart(*value, isTimestamp)) below.timestamps.push_back(value);
+    if (!value->isColumn() || isTimestamp(*value)) below.computed.push_back(value);
   }
-  std::erase_if(below.timestamps, [](const ExpressionPtr& value) { return value->partCount > kMostParts; });
+  std::erase_if(below.computed, [](const ExpressionPtr& value) { return value->partCount > kMostParts; });
   for (ColumnIndexes operands : above.computations) {
     if (!std::ranges::all_of(operands, [&](size_t column) { return calc.projections[column]->isColumn(); }))
       continue;
@@ -219,11 +218,13 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
   }
 
   Expressions early;
-  if (computesBefore && !calls.empty()) addPartsBeforeOver(demand.timestamps, width, early);
+  if (computesBefore && !calls.empty()) addPartsBeforeOver(demand.computed, width, early);
   for (const ExpressionPtr& value : substitute(std::move(early), values)) {
-    if (!isTimeInNameOnly(*value, base->columns)) continue;
+    // Nothing reads these, but their types matter to the OVER, and two OVERs that differ in them are not one.
+    const bool isTime = isTimeInNameOnly(*value, base->columns);
+    if (!isTime && (value->kind != Expression::Kind::Call || findExpression(inputs, *value))) continue;
     inputs.push_back(value);
-    names.push_back("$time");
+    names.emplace_back(isTime ? "$time" : "$early");
   }
 
   size_t nextResult = inputs.size();

@@ -86,6 +86,17 @@ LogicalNodes formsOfCalc(const LogicalCalc& calc, const Session& session) {
   return forms;
 }
 
+/// To move the semi join may gain nothing by itself, and yet pay for the aggregate.
+LogicalPtr splitAcrossJoinUnderSemiJoin(const LogicalAggregate& aggregate, const Session& session) {
+  const auto* semi = aggregate.input()->as<LogicalJoin>();
+  const LogicalPtr moved = semi == nullptr ? nullptr : belowInnerJoin(*semi);
+  if (!moved) return nullptr;
+  const LogicalPtr over = aggregate.withInputs({moved});
+  const LogicalPtr merged = mergedWithProjection(*over->as<LogicalAggregate>());
+  const auto* direct = (merged ? merged : over)->as<LogicalAggregate>();
+  return direct == nullptr ? nullptr : splitAcrossJoin(*direct, session);
+}
+
 /// The few rows that a LIMIT leaves are projected after it.
 LogicalPtr belowProjection(const LogicalSort& sort) {
   const auto* calc = sort.input()->as<LogicalCalc>();
@@ -118,9 +129,13 @@ LogicalNodes otherFormsOf(const LogicalNode& node, const Session& session) {
   if (const auto* calc = node.as<LogicalCalc>()) {
     forms = formsOfCalc(*calc, session);
   } else if (const auto* aggregate = node.as<LogicalAggregate>()) {
-    forms = {asProjection(*aggregate, session),    mergedWithProjection(*aggregate),
-             withoutInnerDistinct(*aggregate),     withoutOuterJoin(*aggregate),
-             splitAcrossJoin(*aggregate, session), withCallsExpanded(*aggregate, session)};
+    forms = {asProjection(*aggregate, session),
+             mergedWithProjection(*aggregate),
+             withoutInnerDistinct(*aggregate),
+             withoutOuterJoin(*aggregate),
+             splitAcrossJoin(*aggregate, session),
+             withCallsExpanded(*aggregate, session),
+             splitAcrossJoinUnderSemiJoin(*aggregate, session)};
   } else if (const auto* join = node.as<LogicalJoin>()) {
     forms = {belowInnerJoin(*join), belowCopies(*join)};
   } else if (const auto* sort = node.as<LogicalSort>()) {

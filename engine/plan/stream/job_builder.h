@@ -55,6 +55,8 @@ class JobBuilder {
 
   SessionPtr session;  ///< Of the statement that is being added.
   Job job;
+  /// For each table read so far, whether its time attribute arises only after the scan that all share.
+  std::map<ObjectName, bool> firstScanIsTimeless;
 
  private:
   const PlanOptions& options_;

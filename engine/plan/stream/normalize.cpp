@@ -64,7 +64,7 @@ bool readsMetadata(const Table& table, const ColumnIndexes& columns) {
 
 StreamPtr translateScan(const LogicalScan& scan, const LogicalCalc* calc, const StreamContext& context) {
   ColumnSet stored = calc == nullptr ? ColumnSet::all(scan.columns.size()) : calc->columnsRead();
-  const auto source = std::make_shared<StreamScan>(scan, stored, context.warnings);
+  const auto source = std::make_shared<StreamScan>(scan, calc, context.warnings);
   const ChangelogMode mode = source->traits.changelog;
   const bool deduplicates =
       !mode.isInsertOnly() &&

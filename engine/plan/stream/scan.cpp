@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "engine/operators/calc.h"
 #include "engine/plan/stream/job_builder.h"
 
@@ -15,13 +17,35 @@ int64_t idleTimeoutMs(const Table& table, const SourceTraits& traits, const Sess
   return session.settings.durationMs("table.exec.source.idle-timeout").value_or(0);
 }
 
+/// In a table with a computed column, Flink puts a projection between the scan and the watermark, and the
+/// time attribute arises only there. It does without one if the query needs just the stored row: each column,
+/// and unless a filter comes first, in its order.
+bool isTimeless(const LogicalScan& scan, const LogicalCalc& reader) {
+  const Table& table = *scan.table;
+  if (!table.watermark || table.columns.size() == scan.columns.size()) return false;
+  Expressions values = reader.conditions;
+  std::ranges::copy(reader.projections, std::back_inserter(values));
+  values.push_back(columnValues(table)[table.watermark->column]);
+  ColumnIndexes needed;
+  for (const ExpressionPtr& value : values) {
+    const bool readsClock = anyPart(*value, [&](const Expression& part) {
+      if (part.isColumn() && std::ranges::count(needed, part.column) == 0) needed.push_back(part.column);
+      return part.isCallTo("PROCTIME");
+    });
+    if (readsClock) return true;
+  }
+  return needed.size() < scan.columns.size() ||
+         (reader.conditions.empty() && !std::ranges::is_sorted(needed));
+}
+
 }  // namespace
 
-StreamScan::StreamScan(const LogicalScan& scan, ColumnSet used, std::vector<Diagnostic>& warnings)
+StreamScan::StreamScan(const LogicalScan& scan, const LogicalCalc* reader, std::vector<Diagnostic>& warnings)
     : StreamNode("TableSourceScan", {}, scan.span),
       table(scan.table),
       traits(describeSource(*scan.table, warnings)),
-      used_(std::move(used)) {
+      used_(reader == nullptr ? ColumnSet::all(scan.columns.size()) : reader->columnsRead()),
+      isTimeless_(reader != nullptr && isTimeless(scan, *reader)) {
   if (!traits.scans) {
     throwInvalid(span, fmt::format("`{}` can only be looked up, not read whole", table->name.name),
                  "join it with FOR SYSTEM_TIME AS OF a processing-time column");
@@ -60,6 +84,7 @@ size_t StreamScan::addTo(JobBuilder& builder) const {
   for (size_t column = 0; column < columns.size(); ++column)
     source.usedColumns.push_back(used.contains(column));
 
+  builder.firstScanIsTimeless.try_emplace(table->name, isTimeless_);
   const size_t place = builder.addSource(std::move(source), std::move(node));
   if (changelog.updatesBefore || !traits.changelog.updatesBefore) return place;
   return builder.addNode({.name = "DropUpdateBefore",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/connectors/connector.h"
+#include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/scan.h"
 #include "engine/plan/stream/node.h"
 
@@ -9,7 +10,8 @@ namespace weir {
 /// A table's stored rows, as its connector gives them: upserts are not normalised.
 class StreamScan final : public StreamNode {
  public:
-  StreamScan(const LogicalScan& scan, ColumnSet used, std::vector<Diagnostic>& warnings);
+  /// `reader` is what is computed from the scan, if anything.
+  StreamScan(const LogicalScan& scan, const LogicalCalc* reader, std::vector<Diagnostic>& warnings);
 
   /// Has the source decode these columns too.
   void alsoUse(const ColumnSet& more) { used_.add(more.list()); }
@@ -23,6 +25,7 @@ class StreamScan final : public StreamNode {
 
  private:
   ColumnSet used_;
+  bool isTimeless_;
 };
 
 }  // namespace weir

@@ -10,6 +10,7 @@
 #include "engine/plan/stream/calc.h"
 #include "engine/plan/stream/job_builder.h"
 #include "engine/plan/stream/mini_batch.h"
+#include "engine/plan/stream/scan.h"
 #include "engine/plan/stream/translate.h"
 
 namespace weir {
@@ -115,8 +116,8 @@ class StreamSink final : public StreamNode {
   size_t addTo(JobBuilder& builder) const override {
     JobSink sink = sink_;
     sink.session = builder.session;
-    size_t place = builder.addOperator(
-        *this, {.details = {"table: " + sink.name}, .create = constraints(*builder.session)});
+    size_t place =
+        builder.addOperator(*this, {.details = {"table: " + sink.name}, .create = constraints(builder)});
     if (materializes_) {
       place = builder.addNode(
           {.name = "SinkMaterializer",
@@ -163,12 +164,22 @@ class StreamSink final : public StreamNode {
             input()->columns.size() == input()->input()->columns.size());
   }
 
-  OperatorFactory constraints(const Session& session) const {
+  /// A statement that copies a whole table shares the scan of an earlier one, and takes on its types.
+  bool copiesTimelessScan(const JobBuilder& builder) const {
+    const auto* scan = (input()->name == "ChangelogNormalize" ? input()->input() : input())->as<StreamScan>();
+    if (scan == nullptr) return false;
+    const auto first = builder.firstScanIsTimeless.find(scan->table->name);
+    return first != builder.firstScanIsTimeless.end() && first->second;
+  }
+
+  OperatorFactory constraints(const JobBuilder& builder) const {
     using enum ConstraintSpec::Lengths;
+    const Session& session = *builder.session;
     const std::string lengths =
         session.settings.choice("table.exec.sink.type-length-enforcer", {"IGNORE", "TRIM_PAD", "ERROR"})
             .value_or("IGNORE");
-    const ColumnIndexes times = getsSerialisedRows() ? ColumnIndexes() : eventTimesOf(*input());
+    const ColumnIndexes times =
+        getsSerialisedRows() || copiesTimelessScan(builder) ? ColumnIndexes() : eventTimesOf(*input());
     return constraintOperator({.sink = sink_.name,
                                .columns = columns,
                                .timeColumn = times.size() == 1 ? std::optional(times[0]) : std::nullopt,

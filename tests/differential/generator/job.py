@@ -16,7 +16,8 @@ from .tables import DECIMAL, Table
 
 # Flink keeps a view as text that it writes itself, and cannot read these back.
 NOT_IN_A_VIEW = re.compile(r"MATCH_RECOGNIZE|SESSION.TABLE|LIMIT|ORDER BY [^)]*$")
-FEATURES = (*OPERATORS, *SOURCES, "bare SELECT", "append sink", "upsert sink", "checkpoint step", "crash step")
+FEATURES = (*OPERATORS, *SOURCES, "bare SELECT", "append sink", "upsert sink", "second sink",
+            "checkpoint step", "crash step")
 
 
 @dataclass(frozen=True)
@@ -26,21 +27,24 @@ class Job:
     style: str  # How operators are nested: "views", "with" or "inline".
     sink: str  # "SELECT", or the kind of table that is inserted into: "append" or "upsert".
     events: tuple[Event, ...] = ()
+    tapped: int | None = None  # The number of a part whose rows a second INSERT writes too.
 
     def sql(self) -> str:
         script, result = self._written()
         statements = [table.create() for table in script.tables.values()]
-        query = result.query
+        common = ""
         if self.style == "views" and not any(map(NOT_IN_A_VIEW.search, script.views.values())):
             statements += [f"CREATE VIEW {name} AS {view};" for name, view in script.views.items()]
         elif script.views:
-            query = "WITH " + ",\n".join(f"{name} AS ({view})" for name, view in script.views.items()) + f"\n{query}"
-        if sink := self._sink_table(result):
-            if sink.key:
-                statements.insert(0, "SET 'table.exec.sink.not-null-enforcer' = 'DROP';")
-            statements.append(sink.create().replace(", pt AS PROCTIME()", ""))
-            query = f"INSERT INTO {sink.name}\n{query}"
-        return _renumbered("\n".join([*statements, f"{query};\n"]), self.recipe)
+            common = "WITH " + ",\n".join(f"{name} AS ({view})" for name, view in script.views.items()) + "\n"
+        sinks = self._sinks()
+        if any(sink.key for sink, _ in sinks):
+            statements.insert(0, "SET 'table.exec.sink.not-null-enforcer' = 'DROP';")
+        statements += [sink.create().replace(", pt AS PROCTIME()", "") for sink, _ in sinks]
+        queries = [f"INSERT INTO {sink.name}\n{common}{query};" for sink, query in sinks] or [f"{common}{result.query};"]
+        if len(queries) > 1:
+            queries = ["EXECUTE STATEMENT SET BEGIN", *queries, "END;"]
+        return _renumbered("\n".join([*statements, *queries, ""]), self.recipe)
 
     def events_file(self) -> str:
         lines = "".join(json.dumps(event, separators=(",", ":")) + "\n" for event in self.events)
@@ -48,9 +52,9 @@ class Job:
 
     def features(self) -> set[str]:
         """The operators, sources, sink and faults that the job has."""
-        sink = self._sink_table(self._written()[1])
+        sinks = {f"{sink.kind} sink" if sink.name == "sink" else "second sink" for sink, _ in self._sinks()}
         steps = {f"{step} step" for step in ("checkpoint", "crash") if any(step in event for event in self.events)}
-        return {part.operator for part in self.recipe.parts()} | {f"{sink.kind} sink" if sink else "bare SELECT"} | steps
+        return {part.operator for part in self.recipe.parts()} | (sinks or {"bare SELECT"}) | steps
 
     def tables(self) -> list[Table]:
         return list(self._written()[0].tables.values())
@@ -58,6 +62,8 @@ class Job:
     def smaller_queries(self) -> Iterator[Job]:
         if self.sink != "SELECT":
             yield replace(self, sink="SELECT")
+        if self.tapped is not None:
+            yield replace(self, tapped=None)
         for recipe in filter(Recipe.fits, self.recipe.smaller()):
             job = replace(self, recipe=recipe)
             read = [None, *(table.name for table in job.tables())]
@@ -67,16 +73,26 @@ class Job:
         script = Script(inline=self.style == "inline")
         return script, self.recipe.write(script)
 
-    def _sink_table(self, result: Relation) -> Table | None:
+    def _sinks(self) -> list[tuple[Table, str]]:
+        """Each with the query that writes to it. Empty for a bare SELECT."""
+        if self.sink == "SELECT":
+            return []
+        script, result = self._written()
+        sinks = [(self._sink_table("sink", result), result.query)]
+        for part in [part for part in self.recipe.parts() if part.number == self.tapped][:1]:
+            rows = part.write(script)
+            shared = rows.name in script.views and self.style != "inline"
+            sinks.append((self._sink_table("side", rows), f"SELECT * FROM {rows.name}" if shared else rows.query))
+        return sinks
+
+    def _sink_table(self, name: str, result: Relation) -> Table:
         # Sums and averages of decimals are wider than their input.
         columns = tuple(replace(c, type="DECIMAL(20, 4)") if c.type == DECIMAL else c for c in result.columns)
         if self.sink == "append" and not result.updating:
-            return Table("sink", "append", columns)
-        if self.sink == "SELECT":
-            return None
+            return Table(name, "append", columns)
         dice = Dice(str(self.seed))
         other_key = tuple(column.name for column in dice.some(result.keys() or result.scalars(), 2))
-        return Table("sink", "upsert", columns, other_key if dice.chance(0.25) or not result.key else result.key)
+        return Table(name, "upsert", columns, other_key if dice.chance(0.25) or not result.key else result.key)
 
 
 def draw(seed: int) -> Job:
@@ -85,7 +101,9 @@ def draw(seed: int) -> Job:
     recipe = Grower(rng, busy=depth < 3 or rng.random() < 0.1).grow(depth)
     style = rng.choice(("views", "with", "inline"))
     job = Job(seed, recipe, style, rng.choices(("SELECT", "append", "upsert"), (6, 2, 2))[0])
-    return replace(job, events=tuple(draw_events(rng, job.tables())))
+    events = tuple(draw_events(rng, job.tables()))
+    inner = [part.number for part in recipe.parts()[1:] if part.operator != "lookup table"]
+    return replace(job, events=events, tapped=rng.choice(inner) if rng.random() < 0.3 else None)
 
 
 def _renumbered(text: str, recipe: Recipe) -> str:
