@@ -4,6 +4,7 @@
 
 #include "engine/expr/coercion.h"
 #include "engine/expr/missing_item.h"
+#include "engine/functions/operators/comparison.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/types/decimal.h"
 
@@ -108,6 +109,7 @@ ExpressionPtr pushNotInto(const ExpressionPtr& condition) {
   if (test.isLiteral())
     return test.literal.isNull() ? condition : makeTruth(!test.literal.asBoolean(), test.span);
   if (test.isCallTo("NOT")) return test.arguments[0];
+  if (ExpressionPtr negated = negatedTestOfTwoTypes(test)) return negated;
   const std::string_view opposite =
       test.kind == Expression::Kind::Call ? oppositeOf(test.function->name) : "";
   Expressions arguments = test.arguments;

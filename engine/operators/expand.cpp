@@ -10,7 +10,7 @@ class ExpandOperator final : public Operator {
   void process(size_t /*input*/, ChangeKind kind, RowView row) override {
     result_.assign(row.begin(), row.end());
     result_.resize(row.size() + spec_.keys.size() + 1);
-    for (size_t set = 0; set < spec_.setHasKey.size(); ++set) {
+    for (const size_t set : spec_.order) {
       for (size_t key = 0; key < spec_.keys.size(); ++key) {
         result_[row.size() + key] = spec_.setHasKey[set][key] ? row[spec_.keys[key]] : Value();
       }

@@ -11,6 +11,8 @@ namespace weir {
 struct ExpandSpec {
   ColumnIndexes keys;
   std::vector<std::vector<bool>> setHasKey;
+  /// The numbers of the sets, in the order of their rows.
+  std::vector<size_t> order;
 };
 
 OperatorFactory expandOperator(ExpandSpec spec);

@@ -86,6 +86,11 @@ bool containsColumns(const ColumnIndexes& columns, const ColumnIndexes& part) {
   return std::ranges::all_of(part, [&](size_t column) { return containsColumn(columns, column); });
 }
 
+bool setPrecedes(const ColumnIndexes& left, const ColumnIndexes& right) {
+  const auto [one, other] = std::ranges::mismatch(left, right);
+  return one != left.end() && (other == right.end() || *one < *other);
+}
+
 bool readsOnly(const Expression& expression, const ColumnIndexes& columns) {
   return !anyPart(expression, [&](const Expression& part) {
     return part.isColumn() && !containsColumn(columns, part.column);

@@ -49,6 +49,8 @@ using Keys = std::vector<ColumnIndexes>;
 ColumnIndexes columnRange(size_t first, size_t count);
 bool containsColumn(const ColumnIndexes& columns, size_t column);
 bool containsColumns(const ColumnIndexes& columns, const ColumnIndexes& part);
+/// Flink's order, which is the order in which one row's groups are updated: (a, b), (a), (b), ().
+bool setPrecedes(const ColumnIndexes& left, const ColumnIndexes& right);
 bool readsOnly(const Expression& expression, const ColumnIndexes& columns);
 
 Expressions referencesTo(const Schema& schema);

@@ -69,6 +69,7 @@ LogicalPtr optimized(const BoundStatement& statement, const PlanOptions& options
   // The passes are Flink's, in its order: what one of them can do depends on what came before.
   LogicalPtr plan = withEachCalcSimplified(withEarlyFilters(statement.plan, session, warnings), session);
   if (!isBatch(session)) plan = withOverInputsSettled(plan);
+  if (narrows) plan = withCrossJoinsNarrowedUnderFilters(plan);
   plan = rewrite(plan, session);
   requireDistinctWindowNames(*plan);
   if (narrows) plan = withProjectionsPushed(withJoinsNarrowedInTurn(plan));
@@ -100,6 +101,7 @@ Job planStatements(const Script& script, const std::vector<BoundStatement>& stat
                        "test each kind in a script of its own");
     }
     builder.session = statement.session;
+    ++builder.statement;
     checkTestsOfRequiredFields(*statement.plan, builder.job.warnings);
     const LogicalPtr plan = optimized(statement, options, builder.job.warnings);
     const StreamPtr sink = translate(*plan, {*statement.session, *plan, builder.job.warnings});

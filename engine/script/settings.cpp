@@ -53,10 +53,12 @@ constexpr KnownSetting kKnownSettings[] = {
     {"table.exec.state.ttl", Simulated, kDuration},
     {kZoneKey, Simulated, kText},
     {"table.optimizer.agg-phase-strategy", Simulated, "AUTO ONE_PHASE TWO_PHASE"},
+    {"table.optimizer.distinct-agg.split.bucket-num", Simulated, kInteger},
+    {"table.optimizer.distinct-agg.split.enabled", Simulated, kBoolean},
+    {"table.optimizer.incremental-agg-enabled", Simulated, kBoolean},
 
     // These are unsupported only in a query that they change.
     {"table.optimizer.delta-join.strategy", Simulated, "AUTO FORCE NONE"},
-    {"table.optimizer.distinct-agg.split.enabled", Simulated, kBoolean},
     {"table.optimizer.join-reorder-enabled", Simulated, kBoolean},
     {"table.optimizer.multi-join.enabled", Simulated, kBoolean},
 
@@ -106,8 +108,6 @@ constexpr KnownSetting kKnownSettings[] = {
     {"table.exec.sort.max-num-file-handles", Harmless, kInteger},
     {"table.exec.window-agg.buffer-size-limit", Harmless, kInteger},
     {"table.optimizer.bushy-join-reorder-threshold", Harmless, kInteger},
-    {"table.optimizer.distinct-agg.split.bucket-num", Harmless, kInteger},
-    {"table.optimizer.incremental-agg-enabled", Harmless, kBoolean},
     {"table.optimizer.join.broadcast-threshold", Harmless, kInteger},
     {"table.optimizer.multiple-input-enabled", Harmless, kBoolean},
     {"table.optimizer.source.report-statistics-enabled", Harmless, kBoolean},

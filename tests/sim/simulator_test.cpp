@@ -303,7 +303,7 @@ TEST(Simulator, RefusesWhatBatchModeOrASettingCannotRun) {
       {miniBatch + "SET 'table.exec.mini-batch.size' = '9'; SELECT SUM(n)" + rows, Invalid, "allow-latency"},
       {miniBatch + "SET 'table.exec.mini-batch.allow-latency' = '1 s'; SELECT SUM(n)" + rows, Invalid,
        "size"},
-      {"SET 'table.optimizer.distinct-agg.split.enabled' = 'true'; SELECT COUNT(DISTINCT n)" + rows,
+      {"SET 'table.optimizer.distinct-agg.split.enabled' = 'true'; SELECT COUNT(DISTINCT ARRAY[n])" + rows,
        Unsupported, "split"}};
   for (const auto& [sql, kind, cause] : refusals) {
     const Error error = test::errorOf([&text = sql] { Played(text, {}); });

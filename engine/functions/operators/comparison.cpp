@@ -1,3 +1,5 @@
+#include "engine/functions/operators/comparison.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -82,9 +84,24 @@ ExpressionPtr bindEquality(Call& call) {
   return returningTruth(call);
 }
 
+ExpressionPtr bindDistinctTest(Call& call);
+
+constexpr ScalarFunction kSameOfTwoTypes = {"IS NOT DISTINCT FROM", "", "", bindDistinctTest,
+                                            compileDistinctTest};
+constexpr ScalarFunction kDistinctOfTwoTypes = {"IS DISTINCT FROM", "", "", bindDistinctTest,
+                                                compileDistinctTest};
+
 ExpressionPtr bindDistinctTest(Call& call) {
+  requireComparable(call);
+  const DataType left = call.type(0).notNull();
+  const DataType right = call.type(1).notNull();
+  const bool areAlike =
+      (left.isNumber() && right.isNumber()) || (left.isTimestamp() && left.kind == right.kind);
+  const ScalarFunction& ofTwoTypes =
+      call.function.name == kSameOfTwoTypes.name ? kSameOfTwoTypes : kDistinctOfTwoTypes;
   castForEquality(call);
-  return call.returning(DataType::of(TypeKind::Boolean).notNull());
+  return makeTypedCall(areAlike && left != right ? ofTwoTypes : call.function, call.arguments,
+                       DataType::of(TypeKind::Boolean).notNull(), call.span);
 }
 
 ExpressionPtr bindOrdering(Call& call) {
@@ -172,6 +189,14 @@ constexpr ScalarFunction kComparisonFunctions[] = {
 };
 
 }  // namespace
+
+bool isNullSafeTestOfTwoTypes(const Expression& test) { return test.function == &kSameOfTwoTypes; }
+
+ExpressionPtr negatedTestOfTwoTypes(const Expression& test) {
+  if (test.function != &kSameOfTwoTypes && test.function != &kDistinctOfTwoTypes) return nullptr;
+  return makeTypedCall(test.function == &kSameOfTwoTypes ? kDistinctOfTwoTypes : kSameOfTwoTypes,
+                       test.arguments, test.type, test.span);
+}
 
 FunctionList comparisonFunctions() { return kComparisonFunctions; }
 

@@ -37,6 +37,11 @@ constexpr Quirk kBoundQuirks[] = {
     {"missing-element-is-not-null",
      "ELEMENT of an empty or NULL array whose elements are NOT NULL is not NULL in Flink: it is '' or -1. "
      "Test CARDINALITY first."},
+    {"split-result-is-not-null",
+     "Under 'table.optimizer.distinct-agg.split.enabled', an aggregate of a NOT NULL column can have no "
+     "value between "
+     "two updates, and is then '' or -1 in Flink. CAST the column to a type that may be NULL, or turn the "
+     "split off."},
 };
 
 ExpressionPtr bindQuirkByName(Call& call) { call.reject(); }

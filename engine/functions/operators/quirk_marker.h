@@ -15,7 +15,8 @@ enum class BoundQuirk : uint8_t {
   FilteredListIsEmpty,
   SpreadOfOneValue,
   FieldOfNullRow,
-  MissingElementIsNotNull
+  MissingElementIsNotNull,
+  SplitResultIsNotNull
 };
 
 /// `value`, which warns of the quirk on each row for which `condition` holds.

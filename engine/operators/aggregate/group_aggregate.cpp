@@ -101,28 +101,44 @@ class OnePhaseBatchAggregate final : public MiniBatching<GroupAggregate> {
   int64_t rowCount_ = 0;
 };
 
-/// Flink's local and global aggregates in one.
+/// Flink's local and global aggregates in one, and the incremental one that can come between them.
 class TwoPhaseBatchAggregate final : public MiniBatching<GroupAggregate> {
  public:
   using MiniBatching::MiniBatching;
 
   void process(size_t /*input*/, ChangeKind kind, RowView row) override {
-    plan_.aggregator.apply(local_.at(keyOf_(row)), kind, row);
+    plan_.aggregator.apply(local_.at(localKeyOf_(row)), kind, row);
     if (++rowCount_ >= plan_.miniBatchRows) flushLocal();
   }
 
  private:
   void flush() override {
     flushLocal();
+    flushBuckets();
     flushGlobal();
   }
 
   void flushLocal() {
     rowCount_ = 0;
     local_.drain([&](RowView key, const Accumulator& partial) {
-      plan_.aggregator.merge(global_.at(key), partial);
-      if (++partialCount_ >= plan_.miniBatchRows) flushGlobal();
+      if (!plan_.bucketedKey) return addToGlobal(key, partial);
+      plan_.aggregator.merge(buckets_.at(key), partial);
+      if (++bucketCount_ >= plan_.miniBatchRows) flushBuckets();
     });
+  }
+
+  void flushBuckets() {
+    bucketCount_ = 0;
+    Bundle<Accumulator> totals(plan_.key);
+    buckets_.drain([&](RowView key, const Accumulator& partial) {
+      plan_.aggregator.merge(totals.at(key.first(plan_.key.columns.size())), partial);
+    });
+    totals.drain([&](RowView key, const Accumulator& partial) { addToGlobal(key, partial); });
+  }
+
+  void addToGlobal(RowView key, const Accumulator& partial) {
+    plan_.aggregator.merge(global_.at(key), partial);
+    if (++partialCount_ >= plan_.miniBatchRows) flushGlobal();
   }
 
   void flushGlobal() {
@@ -132,9 +148,13 @@ class TwoPhaseBatchAggregate final : public MiniBatching<GroupAggregate> {
     });
   }
 
-  Bundle<Accumulator> local_{plan_.key};
+  const BundleKey& localKey_ = plan_.bucketedKey ? *plan_.bucketedKey : plan_.key;
+  ColumnPicker localKeyOf_{localKey_.columns};
+  Bundle<Accumulator> local_{localKey_};
+  Bundle<Accumulator> buckets_{localKey_};
   Bundle<Accumulator> global_{plan_.key};
   int64_t rowCount_ = 0;
+  int64_t bucketCount_ = 0;
   int64_t partialCount_ = 0;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "engine/functions/aggregate_call.h"
 #include "engine/operators/buffer/bundle.h"
 #include "engine/operators/operator.h"
@@ -18,6 +20,8 @@ struct GroupAggregateSpec {
   int64_t miniBatchRows = 0;
   /// Under mini-batch: a batch of rows gives one partial result for each key, and those are batched in turn.
   bool inTwoPhases = false;
+  /// For a split DISTINCT in two phases: rows, and then their results, are batched by this finer key first.
+  std::optional<BundleKey> bucketedKey;
   SessionPtr session;
   Span span;
 };

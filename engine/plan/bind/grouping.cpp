@@ -71,12 +71,6 @@ class SetExpander {
   ExpressionBinder& binder_;
 };
 
-/// Flink's order, which is the order in which one row's groups are updated: (a, b), (a), (b), ().
-bool setPrecedes(const ColumnIndexes& left, const ColumnIndexes& right) {
-  const auto [one, other] = std::ranges::mismatch(left, right);
-  return one != left.end() && (other == right.end() || *one < *other);
-}
-
 ExpressionPtr bigintLiteral(size_t number) {
   return makeLiteral(Value::integer(static_cast<int64_t>(number)), DataType::of(TypeKind::BigInt));
 }

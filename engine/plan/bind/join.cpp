@@ -200,6 +200,9 @@ BoundTable bindJoin(const ast::Join& join, const QueryContext& context) {
   joining.conditions = bindConditions(join, joined, shared, context);
   joining.ttlMs = {hintedTtlMs(*join.left, context), hintedTtlMs(*join.right, context)};
   joining.retry = hintedRetry(*join.right, context);
+  // A sole condition becomes the key as it is written, even where it could be an =.
+  if (!asOf && joining.conditions.size() == 1)
+    requireLikeTypesIfNullSafe(*joining.conditions[0], left.plan->columns.size());
   if (asOf) chooseSnapshot(*asOf, leftBinder, *right.plan, joining, span);
 
   if (!seesLeft || !isCorrelated(*right.plan)) {

@@ -14,6 +14,7 @@ class ExpressionBinder;
 struct BindBudget {
   size_t queries = 0;
   size_t depth = 0;
+  size_t unnests = 0;
   std::vector<const View*> openViews;  ///< Those being written out, the outermost first.
 };
 

@@ -102,6 +102,11 @@ LogicalPtr bindValues(const ast::Values& values, Span span, const QueryContext& 
   }
   const auto result = std::make_shared<LogicalValues>(std::move(schema), std::move(rows), span);
   if (hasOnlyLiterals(values)) result->uniqueColumns = columnsWithoutRepeats(result->rows, context.session());
+  // Flink makes a SELECT of a single row that is not all literals, and knows the constants of that.
+  if (!hasOnlyLiterals(values) && result->rows.size() == 1) {
+    for (const ExpressionPtr& value : result->rows[0])
+      result->constants.push_back(isPlainConstant(*value) ? value : nullptr);
+  }
   return result;
 }
 

@@ -32,8 +32,11 @@ LogicalPtr bindUnnest(const ast::Unnest& unnest, const ast::TableRef& table, con
                              collection->type.toString()),
                  collection->type.isText() ? "to cut text into an array, use SPLIT(text, ',')" : "");
   }
-  const LogicalPtr items = std::make_shared<LogicalUnnest>(
-      oneRow, Unnesting{.collection = collection, .withOrdinality = unnest.withOrdinality}, table.span);
+  const LogicalPtr items = std::make_shared<LogicalUnnest>(oneRow,
+                                                           Unnesting{.collection = collection,
+                                                                     .withOrdinality = unnest.withOrdinality,
+                                                                     .occurrence = ++context.budget.unnests},
+                                                           table.span);
   // A single column takes the table's alias.
   return table.alias && items->columns.size() == 1
              ? project(items, referencesTo(items->columns), {table.alias->text})
@@ -64,9 +67,14 @@ LogicalPtr joinUnnested(const LogicalPtr& left, const LogicalPtr& right, const J
     }
     condition = seenFromJoin(condition, width);
   }
-  const LogicalPtr joined = std::make_shared<LogicalUnnest>(
-      left, Unnesting{joining.kind, seenFromJoin(items->collection, width), items->withOrdinality, filters},
-      span);
+  const LogicalPtr joined =
+      std::make_shared<LogicalUnnest>(left,
+                                      Unnesting{.kind = joining.kind,
+                                                .collection = seenFromJoin(items->collection, width),
+                                                .withOrdinality = items->withOrdinality,
+                                                .conditions = filters,
+                                                .occurrence = items->occurrence},
+                                      span);
   Expressions all = referencesTo(left->columns);
   for (const ExpressionPtr& value : values)
     all.push_back(substitute(seenFromJoin(value, width), referencesTo(joined->columns)));

@@ -12,6 +12,7 @@
 #include "engine/functions/operators/quirk_marker.h"
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/calc.h"
+#include "engine/plan/logical/known_conditions.h"
 #include "engine/plan/logical/padded_rows.h"
 #include "engine/plan/logical/values.h"
 #include "engine/plan/time_attributes.h"
@@ -126,7 +127,12 @@ LogicalPtr LogicalJoin::simplified(const Session& session) const {
     known.insert(known.end(), ofInput.begin(), ofInput.end());
   }
   Joining simpler = *this;
-  const ExpressionPtr condition = simplifyCondition(substitute(allOf(conditions, session), known), session);
+  ExpressionPtr condition = substitute(allOf(conditions, session), known);
+  // Only in an outer join does a test of one side stay, rather than join that side's own filters.
+  const bool isOuter = keepsUnmatched(kind, kLeftSide) || keepsUnmatched(kind, kRightSide);
+  if (isOuter && !isSemiOrAnti(kind) && right != Right::Versioned)
+    condition = withKnownTestsDecided(condition, inputs, session);
+  condition = simplifyCondition(condition, session);
   simpler.conditions = exposeEqualities(conjunctsOf(condition), session);
   if (decorrelated && kind == JoinKind::Inner)
     simpler.conditions = withOneKeyForEachColumn(std::move(simpler.conditions), leftWidth(), session);
@@ -144,6 +150,10 @@ LogicalPtr LogicalJoin::withOperandColumns(const Session& session) const {
   std::vector<BothSides<std::optional<size_t>>> operands(conditions.size());
   for (size_t i = 0; i < conditions.size(); ++i) {
     auto sides = sidesOfEquality(*conditions[i], leftWidth());
+    // Where a side cannot be NULL, Flink has made an = of it by now.
+    if (sides && right != Right::LookedUp && (*sides)[kLeftSide]->type.nullable &&
+        (*sides)[kRightSide]->type.nullable)
+      requireLikeTypesIfNullSafe(*conditions[i], leftWidth());
     if (sides) giveOneType(*sides, conditions[i]->span);
     if (sides && std::ranges::all_of(*sides, &Expression::isColumn)) continue;
     for (const size_t side : {kLeftSide, kRightSide}) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/base/error.h"
+#include "engine/functions/operators/comparison.h"
 #include "engine/functions/scalar_function.h"
 
 namespace weir {
@@ -78,6 +80,12 @@ std::optional<BothSides<ExpressionPtr>> sidesOfEquality(const Expression& condit
     }
   }
   return std::nullopt;
+}
+
+void requireLikeTypesIfNullSafe(const Expression& condition, size_t leftWidth) {
+  if (!isNullSafeTestOfTwoTypes(condition) || !sidesOfEquality(condition, leftWidth)) return;
+  throwInvalid(condition.span, "Flink cannot join values of two types by IS NOT DISTINCT FROM",
+               "CAST one side to the other's type");
 }
 
 Expressions withOneKeyForEachColumn(Expressions conditions, size_t leftWidth, const Session& session) {

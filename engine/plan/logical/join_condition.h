@@ -23,6 +23,10 @@ JoinKeys splitJoinKeys(const Expressions& conditions, size_t leftWidth);
 /// For an equality between something of the left input and something of the right, those two.
 std::optional<BothSides<ExpressionPtr>> sidesOfEquality(const Expression& condition, size_t leftWidth);
 
+/// Flink makes a join key of IS NOT DISTINCT FROM without the CAST that = gets, and then refuses its two
+/// types. Throws an Invalid error for such a condition.
+void requireLikeTypesIfNullSafe(const Expression& condition, size_t leftWidth);
+
 /// Of `a = x AND a = y`, makes `a = x AND x = y`, so that the right side can test the second.
 Expressions withOneKeyForEachColumn(Expressions conditions, size_t leftWidth, const Session& session);
 

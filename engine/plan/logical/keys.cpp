@@ -88,7 +88,10 @@ std::optional<bool> uniquenessOf(const LogicalNode& node, const ColumnIndexes& c
     if (copied.empty() && !calc->keepsEachColumn()) return std::nullopt;
     return uniquenessOf(*node.input(), copied);
   }
-  if (const auto* aggregate = node.as<LogicalAggregate>()) return isUniqueInAggregate(*aggregate, columns);
+  if (const auto* aggregate = node.as<LogicalAggregate>()) {
+    if (columns.empty() && aggregate->hasLostCalls) return std::nullopt;
+    return isUniqueInAggregate(*aggregate, columns);
+  }
   if (const auto* join = node.as<LogicalJoin>()) return uniquenessOfJoin(*join, columns);
   if (const auto* difference = node.as<LogicalSetDifference>()) {
     return (!difference->all && containsColumns(columns, columnRange(0, node.columns.size()))) ||

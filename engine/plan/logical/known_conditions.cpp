@@ -120,4 +120,13 @@ LogicalPtr withKnownTestsDecided(const LogicalCalc& calc, const Session& session
   return calc.with(calc.input(), std::move(conditions), std::move(projections));
 }
 
+ExpressionPtr withKnownTestsDecided(const ExpressionPtr& condition, const LogicalNodes& inputs,
+                                    const Session& session) {
+  if (!hasTest(condition)) return condition;
+  Expressions known = knownOf(*inputs[kLeftSide], session, 0);
+  for (const ExpressionPtr& ofRight : knownOf(*inputs[kRightSide], session, 0))
+    known.push_back(shiftColumns(ofRight, static_cast<ptrdiff_t>(inputs[kLeftSide]->columns.size())));
+  return withTestsDecided(condition, known, session);
+}
+
 }  // namespace weir

@@ -15,4 +15,8 @@ bool isKnownToHold(const ExpressionPtr& condition, const LogicalNode& node, cons
 /// no test.
 LogicalPtr withKnownTestsDecided(const LogicalCalc& calc, const Session& session);
 
+/// The same for a join's condition, by what is known of each of its two inputs.
+ExpressionPtr withKnownTestsDecided(const ExpressionPtr& condition, const LogicalNodes& inputs,
+                                    const Session& session);
+
 }  // namespace weir

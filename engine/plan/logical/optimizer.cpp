@@ -109,6 +109,19 @@ LogicalPtr withProjectionsPushed(const LogicalPtr& plan) {
   return withEachInput(node, withProjectionsPushed);
 }
 
+LogicalPtr withCrossJoinsNarrowedUnderFilters(const LogicalPtr& plan) {
+  return fromLeaves(plan, [](const LogicalPtr& node) {
+    const auto* tested = node->as<LogicalCalc>();
+    const auto* selected =
+        tested != nullptr && tested->isBareFilter ? node->input()->as<LogicalCalc>() : nullptr;
+    const auto* join = selected == nullptr ? nullptr : selected->input()->as<LogicalJoin>();
+    const bool pairsAll = join != nullptr && join->kind == JoinKind::Inner && join->conditions.empty();
+    const LogicalPtr narrower =
+        pairsAll && selected->conditions.empty() ? selected->withProjectionsPushed() : nullptr;
+    return narrower ? node->withInputs({narrower}) : node;
+  });
+}
+
 LogicalPtr withJoinsNarrowedInTurn(const LogicalPtr& plan) {
   const LogicalPtr asFlinkHasIt = fromLeaves(plan, [](const LogicalPtr& node) {
     return hasOwnProjection(*node) ? withEachInput(node->as<LogicalAggregate>()->withOwnInput(), mergedOrSame)
@@ -132,7 +145,7 @@ LogicalPtr withSetDifferencesWrittenOut(const LogicalPtr& plan, const Session& s
 
 LogicalPtr tidied(const LogicalPtr& plan, const Session& session) {
   return fromLeaves(plan, [&](const LogicalPtr& node) {
-    if (node->as<LogicalWatermark>() != nullptr) return node->input();
+    if (const auto* watermark = node->as<LogicalWatermark>()) return watermark->pushedIntoScan();
     if (node->as<LogicalCalc>() != nullptr) return tidiedCalc(node, session);
     const LogicalPtr unnumbered = withoutNeedlessRank(node, ColumnSet::all(node->columns.size()));
     return unnumbered ? unnumbered : node;

@@ -16,6 +16,9 @@ LogicalPtr withEachCalcSimplified(const LogicalPtr& plan, const Session& session
 /// Narrows each join to what the projection on it reads, from the leaves up. A side of which nothing is
 /// needed in the end keeps its first column, and which that is depends on this step.
 LogicalPtr withJoinsNarrowedInTurn(const LogicalPtr& plan);
+/// The same, ahead of `rewrite`, for a projection that a filter keeps apart from the next one. It shows in a
+/// cross join, of whose unused side Flink keeps the first column that is left.
+LogicalPtr withCrossJoinsNarrowedUnderFilters(const LogicalPtr& plan);
 
 /// Moves projections down, so that operators carry fewer columns.
 LogicalPtr withProjectionsPushed(const LogicalPtr& plan);

@@ -40,6 +40,14 @@ LogicalPtr LogicalWatermark::withInputs(LogicalNodes newInputs) const {
   return std::make_shared<LogicalWatermark>(newInputs[0], timeColumn);
 }
 
+LogicalPtr LogicalWatermark::pushedIntoScan() const {
+  const auto* scan = input()->as<LogicalCalc>() == nullptr ? nullptr : input()->input()->as<LogicalScan>();
+  if (scan == nullptr) return input();
+  const auto projected = std::make_shared<LogicalScan>(*scan);
+  projected->wasProjected = true;
+  return input()->withInputs({projected});
+}
+
 std::optional<Pruned> LogicalWatermark::keeping(ColumnSet needed) const {
   needed.add(timeColumn);
   if (needed.isAll()) return std::nullopt;

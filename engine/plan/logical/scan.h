@@ -15,6 +15,8 @@ class LogicalScan final : public LogicalNode {
   const TablePtr table;
   /// Sorted. Empty if the table has none.
   ColumnIndexes primaryKey;
+  /// Whether a projection came between it and its watermark, once the watermark is gone from the plan.
+  bool wasProjected = false;
 };
 
 /// Where Flink's optimiser holds a table's watermark to be made: above its computed columns. No filter moves
@@ -26,6 +28,8 @@ class LogicalWatermark final : public LogicalNode {
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
   /// As `narrowed`, which Flink does here only where it pays.
   std::optional<Pruned> keeping(ColumnSet needed) const;
+  /// Its input, for a plan in which the source makes the watermark.
+  LogicalPtr pushedIntoScan() const;
 
   const size_t timeColumn;
 };

@@ -16,6 +16,8 @@ struct Unnesting {
   bool lostColumns = false;
   /// For the same: whether Flink takes it that no row comes twice.
   bool copiesOnce = false;
+  /// For one that the user wrote, its number in the statement, from 1. Each use of a view gives it another.
+  size_t occurrence = 0;
 };
 
 /// Joins each row with the items of one of its own collections.

@@ -53,7 +53,8 @@ class JobBuilder {
   /// `table.exec.state.ttl`.
   Ttl stateTtl() const;
 
-  SessionPtr session;  ///< Of the statement that is being added.
+  SessionPtr session;    ///< Of the statement that is being added.
+  size_t statement = 0;  ///< Its number.
   Job job;
   /// For each table read so far, whether its time attribute arises only after the scan that all share.
   std::map<ObjectName, bool> firstScanIsTimeless;

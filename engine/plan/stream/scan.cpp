@@ -20,11 +20,12 @@ int64_t idleTimeoutMs(const Table& table, const SourceTraits& traits, const Sess
 /// In a table with a computed column, Flink puts a projection between the scan and the watermark, and the
 /// time attribute arises only there. It does without one if the query needs just the stored row: each column,
 /// and unless a filter comes first, in its order.
-bool isTimeless(const LogicalScan& scan, const LogicalCalc& reader) {
+bool isTimeless(const LogicalScan& scan, const LogicalCalc* reader) {
   const Table& table = *scan.table;
   if (!table.watermark || table.columns.size() == scan.columns.size()) return false;
-  Expressions values = reader.conditions;
-  std::ranges::copy(reader.projections, std::back_inserter(values));
+  if (scan.wasProjected || reader == nullptr) return scan.wasProjected;
+  Expressions values = reader->conditions;
+  std::ranges::copy(reader->projections, std::back_inserter(values));
   values.push_back(columnValues(table)[table.watermark->column]);
   ColumnIndexes needed;
   for (const ExpressionPtr& value : values) {
@@ -35,7 +36,7 @@ bool isTimeless(const LogicalScan& scan, const LogicalCalc& reader) {
     if (readsClock) return true;
   }
   return needed.size() < scan.columns.size() ||
-         (reader.conditions.empty() && !std::ranges::is_sorted(needed));
+         (reader->conditions.empty() && !std::ranges::is_sorted(needed));
 }
 
 }  // namespace
@@ -45,7 +46,7 @@ StreamScan::StreamScan(const LogicalScan& scan, const LogicalCalc* reader, std::
       table(scan.table),
       traits(describeSource(*scan.table, warnings)),
       used_(reader == nullptr ? ColumnSet::all(scan.columns.size()) : reader->columnsRead()),
-      isTimeless_(reader != nullptr && isTimeless(scan, *reader)) {
+      isTimeless_(isTimeless(scan, reader)) {
   if (!traits.scans) {
     throwInvalid(span, fmt::format("`{}` can only be looked up, not read whole", table->name.name),
                  "join it with FOR SYSTEM_TIME AS OF a processing-time column");

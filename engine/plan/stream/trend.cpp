@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/plan/logical/column_bounds.h"
-
 namespace weir {
 namespace {
 
@@ -47,11 +45,10 @@ bool canTurnFalse(const Expression& condition, const std::vector<Trend>& input) 
   });
 }
 
-Trend trendOverInserts(const AggregateCall& call, const LogicalNode& source) {
+Trend trendOverInserts(const AggregateCall& call, const Bounds& bounds) {
   if (call.name() == "COUNT" || call.name() == "MAX") return Trend::Rising;
   if (call.name() == "MIN") return Trend::Falling;
   if (call.name() != "SUM" && call.name() != "$SUM0") return Trend::Any;
-  const Bounds bounds = boundsOfArgument(call, source);
   if (bounds.isNeverNegative()) return Trend::Rising;
   return bounds.isNeverPositive() ? Trend::Falling : Trend::Any;
 }
@@ -90,11 +87,12 @@ Trends calcTrends(const Trends& input, const Expressions& conditions, const Expr
 }
 
 Trends aggregateTrends(const Trends& input, const ColumnIndexes& keys, const AggregateCalls& calls,
-                       const LogicalNode& source) {
+                       const std::vector<Bounds>& arguments) {
   if (!areConstant(input, keys)) return std::nullopt;
   std::vector trends(keys.size(), Trend::Constant);
-  for (const AggregateCall& call : calls) {
-    const Trend trend = trendOverInserts(call, source);
+  for (size_t i = 0; i < calls.size(); ++i) {
+    const AggregateCall& call = calls[i];
+    const Trend trend = trendOverInserts(call, arguments[i]);
     const bool holds =
         areConstant(input) || (call.name() == "COUNT" && call.arguments.size() <= 1) ||
         (call.arguments.size() == 1 && trendOfValue(*call.arguments[0], *input, Trend::Any) == trend);

@@ -4,13 +4,12 @@
 #include <vector>
 
 #include "engine/functions/aggregate_call.h"
+#include "engine/plan/logical/column_bounds.h"
 #include "engine/types/row.h"
 
 // How Flink's planner expects each column to move when a row is updated. It chooses the Top-N operator by
 // this, and whether MIN and MAX need a history. Its rules are not all sound, and weir follows them anyway.
 namespace weir {
-
-class LogicalNode;
 
 enum class Trend : uint8_t { Constant, Rising, Falling, Any };
 
@@ -26,8 +25,8 @@ bool areConstant(const Trends& trends, const ColumnIndexes& columns);
 Trends opaqueTrends(const Trends& input, size_t width);
 
 Trends calcTrends(const Trends& input, const Expressions& conditions, const Expressions& projections);
-/// Of the keys, then the results. `source` is the logical input, which tells the sign of what is summed.
+/// Of the keys, then the results. `arguments` tells, for each call, the sign of what is summed.
 Trends aggregateTrends(const Trends& input, const ColumnIndexes& keys, const AggregateCalls& calls,
-                       const LogicalNode& source);
+                       const std::vector<Bounds>& arguments);
 
 }  // namespace weir

@@ -22,7 +22,8 @@ class StreamUnnest final : public StreamJoin {
       : StreamJoin("Correlate", {source}, unnestedSchema(unnested.collection->type, unnested.withOrdinality),
                    unnested.kind, unnested.conditions, unnested.span),
         collection_(unnested.collection),
-        withOrdinality_(unnested.withOrdinality) {
+        withOrdinality_(unnested.withOrdinality),
+        occurrence_(unnested.occurrence) {
     window = source->window;
   }
 
@@ -33,6 +34,8 @@ class StreamUnnest final : public StreamJoin {
     const bool hasElements = type.kind == TypeKind::Array || type.kind == TypeKind::Multiset;
     OperatorPlan plan = describe();
     plan.details.push_back((type.isInteger() ? "copies: " : "unnest: ") + toSql(*collection_, paired_));
+    // Flink names the left row anew for each UNNEST that it reads, and so takes no two of them for one.
+    if (occurrence_ > 0) plan.noteColumns(ColumnIndexes{builder.statement, occurrence_});
     plan.create =
         unnest({.join = spec(builder),
                 .collection = builder.compile(*readingClock({collection_}, paired_, *builder.session)[0]),
@@ -45,6 +48,7 @@ class StreamUnnest final : public StreamJoin {
  private:
   ExpressionPtr collection_;
   bool withOrdinality_;
+  size_t occurrence_;
 };
 
 }  // namespace

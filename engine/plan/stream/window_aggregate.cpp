@@ -7,6 +7,7 @@
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/stream/aggregate.h"
 #include "engine/plan/stream/calc.h"
+#include "engine/plan/stream/distinct_split.h"
 #include "engine/plan/stream/stacked_windows.h"
 #include "engine/plan/stream/window_function.h"
 
@@ -272,9 +273,11 @@ StreamPtr windowAggregateOf(const LogicalAggregate& aggregate, const StreamPtr& 
       (!sets.empty() || !std::ranges::is_permutation(planned.keys, window.partitionKeys))) {
     return nullptr;
   }
+  const bool splits = window.spec.onEventTime && window.spec.kind != WindowSpec::Kind::Session &&
+                      DistinctSplit::applies(aggregate.calls, context.session);
+  const bool isBare = readsWindowFunctionBare(aggregate) && !(splits && DistinctSplit::hasBuckets(planned));
   const std::optional<size_t> timeColumn =
-      readsWindowFunctionBare(aggregate) || !aggregate.setConditions.empty() ? std::nullopt
-                                                                             : absorbWindowFunction(planned);
+      isBare || !aggregate.setConditions.empty() ? std::nullopt : absorbWindowFunction(planned);
   if (!timeColumn && !window.spec.onEventTime) return nullptr;
   const Options& settings = context.session.settings;
   if (fireDelayMs(settings, "early") || fireDelayMs(settings, "late")) {
@@ -297,10 +300,17 @@ StreamPtr windowAggregateOf(const LogicalAggregate& aggregate, const StreamPtr& 
   while (nextKey < start) order.push_back(nextKey++);
   const std::optional<AttachedWindow> attached =
       timeColumn ? std::nullopt : std::optional(AttachedWindow{window.starts.front(), window.ends.front()});
-  const auto node = std::make_shared<StreamWindowAggregate>(std::move(planned),
-                                                            Windowing{window.spec, timeColumn.value_or(0)},
-                                                            timeOfWindow(*input), window.timeType, attached);
-  return rearrange(node, order, namesOf(aggregate.columns));
+  const auto aggregated = [&](PlannedAggregate part, std::optional<AttachedWindow> bounds) {
+    return std::make_shared<StreamWindowAggregate>(std::move(part),
+                                                   Windowing{window.spec, bounds ? 0 : *timeColumn},
+                                                   timeOfWindow(*input), window.timeType, bounds);
+  };
+  if (!splits) return rearrange(aggregated(std::move(planned), attached), order, namesOf(aggregate.columns));
+  const DistinctSplit split(planned, *aggregate.input(), context.session);
+  const StreamPtr partials = aggregated(split.partial(), attached);
+  const AttachedWindow bounds{partials->window->starts.front(), partials->window->ends.front()};
+  return rearrange(split.results(aggregated(split.total(partials), bounds)), order,
+                   namesOf(aggregate.columns));
 }
 
 }  // namespace

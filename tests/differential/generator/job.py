@@ -17,7 +17,7 @@ from .tables import DECIMAL, Table
 # Flink keeps a view as text that it writes itself, and cannot read these back.
 NOT_IN_A_VIEW = re.compile(r"MATCH_RECOGNIZE|SESSION.TABLE|LIMIT|ORDER BY [^)]*$")
 FEATURES = (*OPERATORS, *SOURCES, "bare SELECT", "append sink", "upsert sink", "second sink",
-            "checkpoint step", "crash step")
+            "split DISTINCT", "checkpoint step", "crash step")
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Job:
     sink: str  # "SELECT", or the kind of table that is inserted into: "append" or "upsert".
     events: tuple[Event, ...] = ()
     tapped: int | None = None  # The number of a part whose rows a second INSERT writes too.
+    splits_distinct: bool = False
 
     def sql(self) -> str:
         script, result = self._written()
@@ -40,8 +41,11 @@ class Job:
         sinks = self._sinks()
         if any(sink.key for sink, _ in sinks):
             statements.insert(0, "SET 'table.exec.sink.not-null-enforcer' = 'DROP';")
+        if self.splits_distinct:
+            statements.insert(0, "SET 'table.optimizer.distinct-agg.split.enabled' = 'true';")
         statements += [sink.create().replace(", pt AS PROCTIME()", "") for sink, _ in sinks]
-        queries = [f"INSERT INTO {sink.name}\n{common}{query};" for sink, query in sinks] or [f"{common}{result.query};"]
+        inserts = [f"INSERT INTO {sink.name}\n{common}{query};" for sink, query in sinks]
+        queries = inserts or [f"{common}{result.query};"]
         if len(queries) > 1:
             queries = ["EXECUTE STATEMENT SET BEGIN", *queries, "END;"]
         return _renumbered("\n".join([*statements, *queries, ""]), self.recipe)
@@ -54,7 +58,8 @@ class Job:
         """The operators, sources, sink and faults that the job has."""
         sinks = {f"{sink.kind} sink" if sink.name == "sink" else "second sink" for sink, _ in self._sinks()}
         steps = {f"{step} step" for step in ("checkpoint", "crash") if any(step in event for event in self.events)}
-        return {part.operator for part in self.recipe.parts()} | (sinks or {"bare SELECT"}) | steps
+        settings = {"split DISTINCT"} if self.splits_distinct else set()
+        return {part.operator for part in self.recipe.parts()} | (sinks or {"bare SELECT"}) | steps | settings
 
     def tables(self) -> list[Table]:
         return list(self._written()[0].tables.values())
@@ -64,6 +69,8 @@ class Job:
             yield replace(self, sink="SELECT")
         if self.tapped is not None:
             yield replace(self, tapped=None)
+        if self.splits_distinct:
+            yield replace(self, splits_distinct=False)
         for recipe in filter(Recipe.fits, self.recipe.smaller()):
             job = replace(self, recipe=recipe)
             read = [None, *(table.name for table in job.tables())]
@@ -103,7 +110,8 @@ def draw(seed: int) -> Job:
     job = Job(seed, recipe, style, rng.choices(("SELECT", "append", "upsert"), (6, 2, 2))[0])
     events = tuple(draw_events(rng, job.tables()))
     inner = [part.number for part in recipe.parts()[1:] if part.operator != "lookup table"]
-    return replace(job, events=events, tapped=rng.choice(inner) if rng.random() < 0.3 else None)
+    job = replace(job, events=events, tapped=rng.choice(inner) if rng.random() < 0.3 else None)
+    return replace(job, splits_distinct="(DISTINCT " in job.sql() and rng.random() < 0.3)
 
 
 def _renumbered(text: str, recipe: Recipe) -> str:
