@@ -242,6 +242,17 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
   return project(plan, std::move(outputs), namesOf(over.columns));
 }
 
+/// Flink has each input of a join compute its side of the equalities in ON.
+void addJoinKeys(const LogicalJoin& join, size_t side, Demand& demand) {
+  if (join.right != Joining::Right::Stream || isSemiOrAnti(join.kind) || join.decorrelated) return;
+  for (const ExpressionPtr& condition : join.conditions) {
+    const auto sides = sidesOfEquality(*condition, join.leftWidth());
+    if (!sides || (*sides)[side]->isColumn()) continue;
+    demand.computed.push_back(shiftColumns((*sides)[side], -static_cast<ptrdiff_t>(join.offsetOf(side))));
+    demand.add(*demand.computed.back());
+  }
+}
+
 /// The columns that are not in demand keep their places, and may turn into NULL.
 LogicalPtr settle(const LogicalPtr& node, const Demand& demand) {
   if (const auto* over = node->as<LogicalOver>()) return settleOver(*over, demand);
@@ -252,6 +263,8 @@ LogicalPtr settle(const LogicalPtr& node, const Demand& demand) {
       below = demandBelow(*calc, demand);
     } else if (const auto* aggregate = node->as<LogicalAggregate>()) {
       if (!aggregate->columnsRead().list().empty()) below = {aggregate->columnsRead(), {}};
+    } else if (const auto* join = node->as<LogicalJoin>()) {
+      addJoinKeys(*join, inputs.size(), below);
     }
     inputs.push_back(settle(input, below));
   }
