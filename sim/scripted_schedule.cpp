@@ -136,7 +136,7 @@ class ScriptedSchedule final : public Schedule {
   void perform(const EndStep& /*end*/, const Step& /*step*/) {
     for (const auto& source : attempt_->sources()) {
       source->end();
-      attempt_->settle();
+      inTurn(&Operator::endStep);
     }
     for (const auto& node : attempt_->nodes()) {
       node->finish();

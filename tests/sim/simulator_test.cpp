@@ -176,6 +176,11 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
        "DESCRIPTOR(wt), "
        "INTERVAL '1' DAY) GROUP BY window_start, window_end, g)",
        "another one's window_time"},
+      {"CREATE TABLE p (PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'mysql-cdc') LIKE t (EXCLUDING "
+       "OPTIONS); "
+       "SELECT COUNT(*) OVER (PARTITION BY r.id ORDER BY l.ts) FROM t l LEFT JOIN p FOR SYSTEM_TIME AS OF "
+       "l.ts r ON l.g = r.id",
+       "temporal LEFT JOIN"},
       {"SELECT ts FROM t RIGHT JOIN (VALUES (1), (2)) AS listed (x) ON FALSE", "can never match"},
       {"SELECT id + 1 FROM (SELECT *, ROW_NUMBER() OVER (ORDER BY id) AS rn FROM t) WHERE rn < 3 AND g IS "
        "NULL",

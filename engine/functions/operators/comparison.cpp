@@ -95,8 +95,7 @@ ExpressionPtr bindDistinctTest(Call& call) {
   requireComparable(call);
   const DataType left = call.type(0).notNull();
   const DataType right = call.type(1).notNull();
-  const bool areAlike =
-      (left.isNumber() && right.isNumber()) || (left.isTimestamp() && left.kind == right.kind);
+  const bool areAlike = (left.isNumber() && right.isNumber()) || (left.isTimestamp() && right.isTimestamp());
   const ScalarFunction& ofTwoTypes =
       call.function.name == kSameOfTwoTypes.name ? kSameOfTwoTypes : kDistinctOfTwoTypes;
   castForEquality(call);

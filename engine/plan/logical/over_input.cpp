@@ -91,16 +91,6 @@ bool computesBeforeOver(const Demand& demand, const ColumnIndexes& readByOver) {
   });
 }
 
-/// Above a temporal LEFT JOIN, Flink has a CAST to make each NOT NULL column of the right side nullable.
-void addCastsOfPaddedKeys(const LogicalNode& node, Demand& demand) {
-  const auto* join = node.as<LogicalJoin>();
-  if (join == nullptr || join->right != Joining::Right::Versioned || join->kind != JoinKind::Left) return;
-  const Schema& right = join->inputs[kRightSide]->columns;
-  for (const size_t column : demand.columns.slice(join->leftWidth(), right.size()).list()) {
-    if (!right[column].type.nullable) demand.computations.push_back({join->leftWidth() + column});
-  }
-}
-
 void requireVaryingOrder(const OverCall& over, const Expressions& values, const LogicalNode& base) {
   // An aggregate's constant keys have by now moved into the projection above it.
   const Expressions constants =
@@ -190,7 +180,6 @@ LogicalPtr settleOver(const LogicalOver& over, Demand demand) {
   ColumnSet readOfBase = ColumnSet::none(base->columns.size());
   for (const size_t column : read.list()) readOfBase.add(*values[column]);
   ColumnSet passed = columnsKnownToFlink(*base);
-  addCastsOfPaddedKeys(*base, below);
   const bool computesBefore = computesBeforeOver(below, readOfBase.list());
   // Flink passes on what the SELECT makes of such a time, which is added below, and not the time.
   const auto isInlined = [&](size_t column) {

@@ -33,6 +33,16 @@ struct LookedUp {
   Schema columns;
 };
 
+/// The stored column that a value is, also where it is cast to another length.
+std::optional<size_t> storedColumnOf(const Expression& value) {
+  if (value.isColumn()) return value.column;
+  if (!value.isCallTo("CAST")) return std::nullopt;
+  const Expression& operand = *value.arguments[0];
+  const bool keepsFamily =
+      (value.type.isText() && operand.type.isText()) || (value.type.isBinary() && operand.type.isBinary());
+  return keepsFamily ? storedColumnOf(operand) : std::nullopt;
+}
+
 bool fixesAColumn(const ExpressionPtr& filter) {
   return filter->isCallTo("=") && std::ranges::any_of(filter->arguments, &Expression::isLiteral) &&
          std::ranges::any_of(filter->arguments, &Expression::isColumn);
@@ -59,12 +69,23 @@ std::optional<LookupCacheSpec> cacheOf(const Table& table) {
   return older.mostKeys > 0 && older.afterWriteMs > 0 ? std::optional(older) : std::nullopt;
 }
 
+/// Where a side cannot be NULL, Flink has made an = of the test by now.
+void requireNoNullSafeKey(const LogicalJoin& join) {
+  const auto isNullable = [](const ExpressionPtr& side) { return side->type.nullable; };
+  for (const ExpressionPtr& condition : join.conditions) {
+    if (condition->isCallTo("IS NOT DISTINCT FROM") && sidesOfEquality(*condition, join.leftWidth()) &&
+        std::ranges::all_of(condition->arguments, isNullable))
+      throwInvalid(condition->span, "Flink cannot look a table up by a key that matches NULL with NULL",
+                   "write =");
+  }
+}
+
 /// Flink asks the table by its own columns only. An equality with anything else of it is tested afterwards.
 Expressions withOnlyStoredKeys(Expressions conditions, const LookedUp& right, size_t leftWidth,
                                const Session& session) {
   for (ExpressionPtr& condition : conditions) {
     const ColumnIndexes key = splitJoinKeys({condition}, leftWidth).columns[kRightSide];
-    if (!key.empty() && !right.values[key[0]]->isColumn())
+    if (!key.empty() && !storedColumnOf(*right.values[key[0]]))
       condition = makeCall("IS TRUE", {condition}, session, condition->span);
   }
   return conditions;
@@ -78,6 +99,7 @@ class StreamLookupJoin final : public StreamJoin {
         right_(std::move(right)),
         retry_(join.retry) {
     requireNoClockBounds(join.conditions, paired_);
+    requireNoNullSafeKey(join);
     if (retry_ && retry_->allowsAsync && right_.scan->table->options.text("connector") != "jdbc") {
       throwUnsupported(span, "retries of a lookup that may be asynchronous",
                        "add 'async' = 'false' to the LOOKUP hint");
@@ -107,7 +129,7 @@ class StreamLookupJoin final : public StreamJoin {
                           .cache = cacheOf(*scan.table),
                           .retry = retry_};
     ColumnIndexes& tableKey = lookup.join.keys[kRightSide];
-    for (size_t& column : tableKey) column = right_.values[column]->column;
+    for (size_t& column : tableKey) column = *storedColumnOf(*right_.values[column]);
     // The table is asked with =, whatever the query says.
     lookup.join.nullRejectingKeys = columnRange(0, tableKey.size());
 
