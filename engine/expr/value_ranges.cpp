@@ -54,6 +54,20 @@ class Stretches {
     return nullptr;
   }
 
+  /// The two bounds of `value` that let the same stretches pass. Empty if there are none such.
+  Expressions asOneRange(const ExpressionPtr& value, const Session& session, Span span) const {
+    const auto first = std::ranges::find(passes_, true);
+    const auto end = std::find(first, passes_.end(), false);
+    if (first == passes_.begin() || end == passes_.end() ||
+        std::find(end, passes_.end(), true) != passes_.end())
+      return {};
+    // An odd stretch is a cut itself.
+    const auto lowest = static_cast<size_t>(first - passes_.begin());
+    const auto highest = static_cast<size_t>(end - passes_.begin()) - 1;
+    return {makeCall(lowest % 2 == 1 ? ">=" : ">", {value, cuts_[(lowest - 1) / 2]}, session, span),
+            makeCall(highest % 2 == 1 ? "<=" : "<", {value, cuts_[highest / 2]}, session, span)};
+  }
+
  private:
   static bool isLess(const ExpressionPtr& one, const ExpressionPtr& other) {
     if (one->type.kind != TypeKind::Decimal && other->type.kind != TypeKind::Decimal)
@@ -248,6 +262,12 @@ void requireSatisfiableUnderNullTest(const Expression& tested) {
                        "Flink can decide it wrongly; leave out the IS NULL within it, or the list");
     }
   }
+}
+
+Expressions asOneRange(const Expressions& conjuncts, const Session& session) {
+  const ExpressionPtr all = combineTerms("AND", conjuncts, conjuncts.front()->span);
+  const ExpressionPtr value = all->partCount > kMostParts ? nullptr : valueTestedBy(*all);
+  return value ? Stretches(*all).asOneRange(value, session, all->span) : Expressions();
 }
 
 ExpressionPtr withRangesMerged(const ExpressionPtr& condition, const Session& session) {

@@ -14,6 +14,9 @@ bool isComparison(const Expression& test);
 /// Null for any other condition.
 ExpressionPtr valueTestedBy(const Expression& condition);
 
+/// The lower and the upper bound that some tests of one value come to. Empty if they come to anything else.
+Expressions asOneRange(const Expressions& conjuncts, const Session& session);
+
 /// Each test of one value that the known conditions settle becomes TRUE or FALSE.
 ExpressionPtr withTestsDecided(const ExpressionPtr& condition, const Expressions& known,
                                const Session& session);

@@ -81,7 +81,7 @@ LogicalPtr optimized(const BoundStatement& statement, const PlanOptions& options
   if (!isBatch(session)) requireUsualJoins(*plan, session.settings);
   if (narrows) plan = cheapestPlan(plan, session);
   if (!isBatch(session) && narrows) requireVisibleRanks(*plan);
-  if (!isBatch(session)) plan = withRanks(plan);
+  if (!isBatch(session)) plan = withRanks(plan, session);
   if (narrows) plan = withRanksNarrowed(plan);
   return tidied(plan, session);
 }

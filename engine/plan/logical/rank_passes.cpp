@@ -6,6 +6,7 @@
 #include <set>
 
 #include "engine/base/error.h"
+#include "engine/expr/value_ranges.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/keys.h"
 #include "engine/plan/logical/optimizer.h"
@@ -82,21 +83,20 @@ void checkRange(const RankBounds& bounds, const AggregateCall& call) {
                  "use ROW_NUMBER");
 }
 
-LogicalPtr asRank(const LogicalCalc& calc, const LogicalOver& over) {
+LogicalPtr asRank(const LogicalCalc& calc, const LogicalOver& over, const Session& session) {
   const auto& [call, window] = over.calls.front();
   if (over.calls.size() > 1 || (call.name() != "ROW_NUMBER" && !call.name().ends_with("RANK")))
     return nullptr;
   const size_t rank = over.columns.size() - 1;
   RankBounds bounds;
-  Expressions others;
-  bool readsRankOtherwise = false;
-  for (const ExpressionPtr& condition : calc.conditions) {
-    if (readsOnly(*condition, columnRange(0, rank))) {
-      others.push_back(condition);
-    } else if (!bounds.add(*condition, rank)) {
-      readsRankOtherwise = true;
-    }
+  Expressions others, ofRank;
+  for (const ExpressionPtr& condition : calc.conditions)
+    (readsOnly(*condition, columnRange(0, rank)) ? others : ofRank).push_back(condition);
+  if (std::ranges::any_of(ofRank, [](const ExpressionPtr& test) { return test->isCallTo("OR"); })) {
+    if (Expressions range = asOneRange(ofRank, session); !range.empty()) ofRank = std::move(range);
   }
+  bool readsRankOtherwise = false;
+  for (const ExpressionPtr& condition : ofRank) readsRankOtherwise |= !bounds.add(*condition, rank);
   if (bounds.least && !bounds.most && !bounds.mostColumn) {
     throwInvalid(call.span, "the filter on this rank sets no last rank, and a Top-N needs one",
                  "add a bound such as `rn <= 100`");
@@ -148,11 +148,11 @@ LogicalPtr withRankBelowNarrowed(const LogicalPtr& node) {
 
 }  // namespace
 
-LogicalPtr withRanks(const LogicalPtr& plan) {
-  return fromLeaves(plan, [](const LogicalPtr& node) {
+LogicalPtr withRanks(const LogicalPtr& plan, const Session& session) {
+  return fromLeaves(plan, [&](const LogicalPtr& node) {
     const auto* calc = node->as<LogicalCalc>();
     const auto* over = calc == nullptr ? nullptr : calc->input()->as<LogicalOver>();
-    const LogicalPtr ranked = over == nullptr ? nullptr : asRank(*calc, *over);
+    const LogicalPtr ranked = over == nullptr ? nullptr : asRank(*calc, *over, session);
     return ranked ? ranked : node;
   });
 }

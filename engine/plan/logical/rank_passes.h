@@ -7,7 +7,7 @@ namespace weir {
 
 /// Turns each ROW_NUMBER that stands under a filter on its range into a LogicalRank. Throws an Invalid error
 /// for a range without an end.
-LogicalPtr withRanks(const LogicalPtr& plan);
+LogicalPtr withRanks(const LogicalPtr& plan, const Session& session);
 
 /// Drops the columns that a Top-N does not need, directly before it and no further down.
 LogicalPtr withRanksNarrowed(const LogicalPtr& plan);
