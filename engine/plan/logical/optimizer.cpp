@@ -49,9 +49,14 @@ LogicalPtr mergedOrSame(const LogicalPtr& calc) {
 }
 
 LogicalPtr simplifiedInPlace(LogicalPtr node, const Session& session) {
-  if (LogicalPtr decided = withKnownTestsDecided(*node->as<LogicalCalc>(), session))
-    node = std::move(decided);
-  node = simplifiedOrSame(node, undisputedConstantsOf(*node->input(), session), session);
+  const Expressions constants = undisputedConstantsOf(*node->input(), session);
+  // A second round decides the tests that the first has laid bare, as of a needless COALESCE.
+  for (int round = 0; round < 2; ++round) {
+    const LogicalPtr decided = withKnownTestsDecided(*node->as<LogicalCalc>(), session);
+    const LogicalPtr before = decided ? decided : node;
+    node = simplifiedOrSame(before, constants, session);
+    if (node == before) break;
+  }
   const auto onlyProjects = [](const LogicalPtr& one) {
     return one->as<LogicalCalc>() != nullptr && one->as<LogicalCalc>()->conditions.empty();
   };

@@ -9,25 +9,27 @@ from .relation import Relation, Script, names
 from .tables import COLUMNS, Column, Table
 
 CDC_FORMATS = ("debezium", "debezium", "debezium", "canal", "maxwell", "ogg")
+TEXT_TYPES = ("STRING", "STRING", "STRING", "STRING", "VARCHAR(8)", "VARCHAR(20)")
 
 
 def append_source(dice: Dice, script: Script, name: str) -> Relation:
-    return _declare(script, Table(name, "append", _columns(dice), (), dice.pick((0, 0, 2, 5))))
+    return _declare(dice, script, Table(name, "append", _columns(dice), (), dice.pick((0, 0, 2, 5))))
 
 
 def upsert_source(dice: Dice, script: Script, name: str) -> Relation:
-    return _declare(script, Table(name, "upsert", _columns(dice), _key(dice), _maybe_delay(dice)))
+    return _declare(dice, script, Table(name, "upsert", _columns(dice), _key(dice), _maybe_delay(dice)))
 
 
 def cdc_source(dice: Dice, script: Script, name: str) -> Relation:
     key = _key(dice)
     kind = dice.pick(CDC_FORMATS)
-    return _declare(script, Table(name, kind, _columns(dice), () if dice.chance(0.2) else key, _maybe_delay(dice)))
+    table = Table(name, kind, _columns(dice), () if dice.chance(0.2) else key, _maybe_delay(dice))
+    return _declare(dice, script, table)
 
 
 def lookup_source(dice: Dice, script: Script, name: str) -> Relation:
     key = _key(dice)
-    return _declare(script, Table(name, "lookup", COLUMNS[:4], () if dice.chance(0.2) else key))
+    return _declare(dice, script, Table(name, "lookup", COLUMNS[:4], () if dice.chance(0.2) else key))
 
 
 def values_source(dice: Dice, _script: Script, name: str) -> Relation:
@@ -48,7 +50,8 @@ def _maybe_delay(dice: Dice) -> int | None:
     return dice.pick((None, 0, 2))
 
 
-def _declare(script: Script, table: Table) -> Relation:
+def _declare(dice: Dice, script: Script, table: Table) -> Relation:
+    table = replace(table, text_type=dice.pick(TEXT_TYPES))
     script.tables[table.name] = table
     timed = table.delay_seconds is not None
     columns = tuple(replace(c, role="time") if c.role == "rowtime" and not timed else c for c in table.columns)

@@ -28,9 +28,11 @@ class Table:
     columns: tuple[Column, ...]
     key: tuple[str, ...] = ()
     delay_seconds: int | None = None  # None for a table without a watermark.
+    text_type: str = "STRING"  # As its text columns are declared.
 
     def create(self) -> str:
-        parts = [f"{column.name} {column.type}" for column in self.columns]
+        parts = [f"{column.name} {self.text_type if column.type == 'STRING' else column.type}"
+                 for column in self.columns]
         if self.kind != "lookup":
             parts.append("pt AS PROCTIME()")
         if self.delay_seconds is not None:
