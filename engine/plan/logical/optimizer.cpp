@@ -50,8 +50,10 @@ LogicalPtr mergedOrSame(const LogicalPtr& calc) {
 
 LogicalPtr simplifiedInPlace(LogicalPtr node, const Session& session) {
   const Expressions constants = undisputedConstantsOf(*node->input(), session);
-  // A second round decides the tests that the first has laid bare, as of a needless COALESCE.
-  for (int round = 0; round < 2; ++round) {
+  // In a projection, a second round decides the tests that the first has laid bare, as of a needless
+  // COALESCE.
+  const int rounds = node->as<LogicalCalc>()->conditions.empty() ? 2 : 1;
+  for (int round = 0; round < rounds; ++round) {
     const LogicalPtr decided = withKnownTestsDecided(*node->as<LogicalCalc>(), session);
     const LogicalPtr before = decided ? decided : node;
     node = simplifiedOrSame(before, constants, session);
