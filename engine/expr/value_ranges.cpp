@@ -170,7 +170,8 @@ void decideBranches(Expressions& conjuncts, const Session& session) {
     if (!term->isCallTo("OR") || valueTestedBy(*term)) continue;
     Expressions branches = term->arguments;
     for (ExpressionPtr& branch : branches) {
-      if (!isOneTest(*branch)) continue;
+      // Several tests of one value are a SEARCH to Flink, which it leaves alone.
+      if (!isOneTest(*branch) || testsOfTheSame(*branch, term->arguments).size() > 1) continue;
       const ExpressionPtr settled = decided(branch, beside, session);
       // Of a comparison that must hold, Flink keeps a test for NULL.
       branch = isTruth(*settled, true) && isComparison(*branch)

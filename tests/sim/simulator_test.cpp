@@ -181,6 +181,16 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
        "SELECT COUNT(*) OVER (PARTITION BY r.id ORDER BY l.ts) FROM t l LEFT JOIN p FOR SYSTEM_TIME AS OF "
        "l.ts r ON l.g = r.id",
        "temporal LEFT JOIN"},
+      {"CREATE TABLE p (PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'upsert-kafka', 'key.format' = "
+       "'json', "
+       "'value.format' = 'json') LIKE t (EXCLUDING OPTIONS); "
+       "WITH w AS (SELECT g, MAX(id + 1) AS n FROM TUMBLE(TABLE p, DESCRIPTOR(ts), INTERVAL '1' HOUR) WHERE "
+       "s > 'a' "
+       "GROUP BY window_start, window_end, g), v AS (SELECT g, MAX(id), MAX(s) FROM TUMBLE(TABLE p, "
+       "DESCRIPTOR(ts), "
+       "INTERVAL '1' HOUR) WHERE s > 'a' GROUP BY window_start, window_end, g) SELECT * FROM w JOIN v ON w.g "
+       "= v.g",
+       "a filter in common"},
       {"SELECT ts FROM t RIGHT JOIN (VALUES (1), (2)) AS listed (x) ON FALSE", "can never match"},
       {"SELECT id + 1 FROM (SELECT *, ROW_NUMBER() OVER (ORDER BY id) AS rn FROM t) WHERE rn < 3 AND g IS "
        "NULL",

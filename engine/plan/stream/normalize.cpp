@@ -82,6 +82,7 @@ StreamPtr translateScan(const LogicalScan& scan, const LogicalCalc* calc, const 
         deduplicates ? "'table.exec.source.cdc-events-duplicate' asks for that" : "");
   }
 
+  requireNoSharedFilterOverWindows(scan, context.statement);
   const ColumnIndexes& key = scan.primaryKey;
   std::optional<Expressions> moved =
       calc == nullptr ? std::nullopt : movedConditions(*calc, context.statement);

@@ -122,7 +122,36 @@ ExpressionPtr misread(const ExpressionPtr& condition, const ColumnIndexes& kept,
   });
 }
 
+void findReadersOverWindows(const LogicalNode& node, const Table& table, std::vector<Reader>& found) {
+  const auto* calc = node.as<LogicalCalc>();
+  if (calc != nullptr && calc->input()->as<LogicalWindowFunction>() != nullptr) {
+    const auto* scan = underProjections(calc->input()->input()).source->as<LogicalScan>();
+    if (scan != nullptr && scan->table.get() == &table) found.push_back({calc, 0});
+  }
+  for (const LogicalPtr& input : node.inputs) findReadersOverWindows(*input, table, found);
+}
+
 }  // namespace
+
+void requireNoSharedFilterOverWindows(const LogicalScan& scan, const LogicalNode& statement) {
+  std::vector<Reader> readers;
+  findReadersOverWindows(statement, *scan.table, readers);
+  for (const Reader& reader : readers) {
+    const Expressions& values = reader.calc->projections;
+    const auto passesAllOn = [&](size_t column) {
+      return findExpression(values, *referencesTo(reader.calc->input()->columns)[column]).has_value();
+    };
+    const auto isAlike = [&](const Reader& other) { return areAlike(reader, other); };
+    if (commonConditions(*reader.calc, readers).empty() || std::ranges::all_of(readers, isAlike) ||
+        !std::ranges::all_of(values, &Expression::isColumn) ||
+        !std::ranges::all_of(reader.calc->columnsRead().list(), passesAllOn))
+      continue;
+    throwUnsupported(
+        reader.calc->conditions.front()->span,
+        fmt::format("two window functions over `{}` with a filter in common", scan.table->name.name),
+        "Flink's planner can crash on this; " + std::string(kRemedy));
+  }
+}
 
 std::optional<Expressions> movedConditions(const LogicalCalc& calc, const LogicalNode& statement) {
   const std::vector<Reader> readers = readersBeside(calc, statement);

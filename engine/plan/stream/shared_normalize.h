@@ -15,4 +15,8 @@ std::optional<Expressions> movedConditions(const LogicalCalc& calc, const Logica
 /// reader's normalisation for another's. Warns of them, and throws where the mistake crashes its planner.
 Expressions misplacedConditions(const LogicalCalc& calc, const StreamContext& context);
 
+/// A filter above a window function comes to stand on the table too, once the function is merged with its
+/// aggregate. Throws an Unsupported error where it may then be moved twice.
+void requireNoSharedFilterOverWindows(const LogicalScan& scan, const LogicalNode& statement);
+
 }  // namespace weir
