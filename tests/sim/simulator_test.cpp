@@ -155,6 +155,10 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
   const std::string table =
       "CREATE TABLE t (id INT, g INT, s STRING, ts TIMESTAMP(3), WATERMARK FOR ts AS ts) WITH ('connector' = "
       "'datagen'); ";
+  const std::string upserts =
+      "CREATE TABLE p (id INT PRIMARY KEY NOT ENFORCED, g INT, s STRING, ts TIMESTAMP(3), WATERMARK FOR ts "
+      "AS ts) "
+      "WITH ('connector' = 'upsert-kafka', 'key.format' = 'json', 'value.format' = 'json'); ";
   const std::pair<std::string, std::string> refusals[] = {
       {"SELECT DISTINCT m FROM (SELECT MAX(g) AS m FROM t GROUP BY CUBE (id, g))", "rolled up"},
       {"SELECT g FROM t o GROUP BY g HAVING EXISTS (SELECT 1 FROM t i WHERE i.id = o.g)",
@@ -176,20 +180,19 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
        "DESCRIPTOR(wt), "
        "INTERVAL '1' DAY) GROUP BY window_start, window_end, g)",
        "another one's window_time"},
-      {"CREATE TABLE p (PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'mysql-cdc') LIKE t (EXCLUDING "
-       "OPTIONS); "
-       "SELECT COUNT(*) OVER (PARTITION BY r.id ORDER BY l.ts) FROM t l LEFT JOIN p FOR SYSTEM_TIME AS OF "
-       "l.ts r ON l.g = r.id",
+      {upserts + "SELECT COUNT(*) OVER (PARTITION BY r.id ORDER BY l.ts) FROM t l LEFT JOIN p FOR "
+                 "SYSTEM_TIME AS OF "
+                 "l.ts r ON l.g = r.id",
        "temporal LEFT JOIN"},
-      {"CREATE TABLE p (PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'upsert-kafka', 'key.format' = "
-       "'json', "
-       "'value.format' = 'json') LIKE t (EXCLUDING OPTIONS); "
-       "WITH w AS (SELECT g, MAX(id + 1) AS n FROM TUMBLE(TABLE p, DESCRIPTOR(ts), INTERVAL '1' HOUR) WHERE "
-       "s > 'a' "
-       "GROUP BY window_start, window_end, g), v AS (SELECT g, MAX(id), MAX(s) FROM TUMBLE(TABLE p, "
-       "DESCRIPTOR(ts), "
-       "INTERVAL '1' HOUR) WHERE s > 'a' GROUP BY window_start, window_end, g) SELECT * FROM w JOIN v ON w.g "
-       "= v.g",
+      {upserts +
+           "WITH w AS (SELECT g, MAX(id + 1) AS n FROM TUMBLE(TABLE p, DESCRIPTOR(ts), INTERVAL '1' HOUR) "
+           "WHERE "
+           "s > 'a' "
+           "GROUP BY window_start, window_end, g), v AS (SELECT g, MAX(id), MAX(s) FROM TUMBLE(TABLE p, "
+           "DESCRIPTOR(ts), "
+           "INTERVAL '1' HOUR) WHERE s > 'a' GROUP BY window_start, window_end, g) SELECT * FROM w JOIN v ON "
+           "w.g "
+           "= v.g",
        "a filter in common"},
       {"SELECT ts FROM t RIGHT JOIN (VALUES (1), (2)) AS listed (x) ON FALSE", "can never match"},
       {"SELECT id + 1 FROM (SELECT *, ROW_NUMBER() OVER (ORDER BY id) AS rn FROM t) WHERE rn < 3 AND g IS "
