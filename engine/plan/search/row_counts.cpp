@@ -100,7 +100,7 @@ double RowCounts::ofJoin(const LogicalJoin& join) {
 
 double RowCounts::ofSemiJoin(const LogicalJoin& join) {
   constexpr double kLeastUnmatchedShare = 0.1;
-  double matched = shareMeeting(join.keys.rest);
+  double matched = roughShareMeeting(join.keys.rest);
   if (!join.keys.columns[kLeftSide].empty()) matched *= shareLeft(join.inputs[kRightSide]);
   const double unmatched = matched == 1 ? kLeastUnmatchedShare : 1 - matched;
   return of(join.input()) * (join.kind == JoinKind::Semi ? matched : unmatched);

@@ -250,8 +250,10 @@ double shareMeeting(const Expressions& conditions, const LogicalPtr& node, RowCo
       node->as<LogicalOver>() == nullptr
           ? 1
           : shareMeeting(takeThoseWithin(rest, node->input()->columns.size()), node->input(), rows);
-  return below * shareOfEach(rest, roughShare);
+  return below * roughShareMeeting(rest);
 }
+
+double roughShareMeeting(const Expressions& conditions) { return shareOfEach(conditions, roughShare); }
 
 double shareMeeting(const Expressions& conditions) { return ColumnGuess(nullptr, nullptr).ofAll(conditions); }
 

@@ -10,5 +10,7 @@ double shareMeeting(const Expressions& conditions, const LogicalPtr& node, RowCo
 
 /// The same where it knows nothing of the columns.
 double shareMeeting(const Expressions& conditions);
+/// The same by the kind of each test alone.
+double roughShareMeeting(const Expressions& conditions);
 
 }  // namespace weir
