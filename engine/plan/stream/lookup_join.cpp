@@ -112,6 +112,9 @@ class StreamLookupJoin final : public StreamJoin {
           "column's");
     }
     Keys tableKeys = projectKeys(upsertKeysOf(*right_.scan), right_.values);
+    // Flink looks a table up through a CAST, but does not follow its key through one.
+    const auto isCast = [&](size_t column) { return !right_.values[column]->isColumn(); };
+    std::erase_if(tableKeys, [&](const ColumnIndexes& key) { return std::ranges::any_of(key, isCast); });
     if (!hasKeyWithin(tableKeys, keys_.columns[kRightSide])) tableKeys.clear();
     upsertKeys = keysOfJoin(kind_, {left->upsertKeys, tableKeys}, keys_.columns, leftWidth_);
   }
