@@ -155,10 +155,42 @@ ExpressionPtr decided(const ExpressionPtr& test, const Expressions& known, const
   for (const bool truth : {true, false}) {
     Expressions otherwise = alike;
     otherwise.push_back(truth ? pushNotInto(test) : test);
-    if (Stretches(*makeCall("AND", otherwise, session)).letsNothingPass())
-      return makeTruth(truth, test->span);
+    if (!Stretches(*makeCall("AND", otherwise, session)).letsNothingPass()) continue;
+    // Of a comparison that must hold, Flink keeps a test for NULL.
+    return truth ? distributeNullTest("IS NOT NULL", value, test->span) : makeTruth(false, test->span);
   }
   return test;
+}
+
+/// Whether it is an OR that lets a value be NULL, or pass some tests.
+bool isTestOrNull(const Expression& term) {
+  return term.isCallTo("OR") && std::ranges::any_of(term.arguments, [&](const ExpressionPtr& branch) {
+           Expressions others = term.arguments;
+           std::erase(others, branch);
+           return isNullTestOfCompared("IS NULL", *branch, others) &&
+                  valueTestedBy(*combineTerms("OR", others, term.span));
+         });
+}
+
+/// Flink writes the tests of an AND anew only if all are of one value, or if those of some value come to more
+/// than one comparison. Otherwise it drops those that others imply, and no more.
+bool isWrittenAnew(const Expressions& conjuncts, const Session& session) {
+  return std::ranges::any_of(conjuncts, [&](const ExpressionPtr& term) {
+    const Expressions alike = testsOfTheSame(*term, conjuncts);
+    if (alike.empty()) return isTestOrNull(*term);
+    return alike.size() == conjuncts.size() || !Stretches(*combineTerms("AND", alike, term->span))
+                                                    .asOneTest(valueTestedBy(*term), session, term->span);
+  });
+}
+
+/// Whether it is a bound that it takes a `<>` to arrive at, as `x < 2` is for `x <= 2 AND x <> 2`.
+bool restsOnExclusion(const Expression& merged, Expressions alike, const Session& session) {
+  const ExpressionPtr value = valueTestedBy(*alike.front());
+  if (!isComparison(merged) || merged.isCallTo("<>")) return false;
+  if (std::erase_if(alike, [](const ExpressionPtr& test) { return test->isCallTo("<>"); }) == 0) return false;
+  const ExpressionPtr otherwise =
+      Stretches(*combineTerms("AND", alike, merged.span)).asOneTest(value, session, merged.span);
+  return otherwise && !sameExpression(*otherwise, merged);
 }
 
 /// Within an OR, the tests that stand beside it are known to hold.
@@ -172,11 +204,7 @@ void decideBranches(Expressions& conjuncts, const Session& session) {
     for (ExpressionPtr& branch : branches) {
       // Several tests of one value are a SEARCH to Flink, which it leaves alone.
       if (!isOneTest(*branch) || testsOfTheSame(*branch, term->arguments).size() > 1) continue;
-      const ExpressionPtr settled = decided(branch, beside, session);
-      // Of a comparison that must hold, Flink keeps a test for NULL.
-      branch = isTruth(*settled, true) && isComparison(*branch)
-                   ? distributeNullTest("IS NOT NULL", valueTestedBy(*branch), branch->span)
-                   : settled;
+      branch = decided(branch, beside, session);
     }
     if (branches != term->arguments) term = combineTerms("OR", branches, term->span);
   }
@@ -293,6 +321,8 @@ ExpressionPtr withRangesMerged(const ExpressionPtr& condition, const Session& se
     const ExpressionPtr merged =
         Stretches(*combineTerms(connective, alike, span)).asOneTest(value, session, span);
     if (!merged) continue;
+    if (connective == "AND" && restsOnExclusion(*merged, alike, session) && !isWrittenAnew(terms, session))
+      continue;
     std::erase_if(terms, [&](const ExpressionPtr& term) { return std::ranges::count(alike, term) > 0; });
     terms.insert(terms.begin() + static_cast<ptrdiff_t>(first), merged);
   }

@@ -17,7 +17,7 @@ ExpressionPtr valueTestedBy(const Expression& condition);
 /// The lower and the upper bound that some tests of one value come to. Empty if they come to anything else.
 Expressions asOneRange(const Expressions& conjuncts, const Session& session);
 
-/// Each test of one value that the known conditions settle becomes TRUE or FALSE.
+/// Each test of one value that the known conditions settle becomes FALSE, or a test for NOT NULL.
 ExpressionPtr withTestsDecided(const ExpressionPtr& condition, const Expressions& known,
                                const Session& session);
 

@@ -167,6 +167,11 @@ LogicalPtr LogicalCalc::simplified(const Expressions& constantsBelow, const Sess
   return with(input(), std::move(newConditions), std::move(newProjections));
 }
 
+bool LogicalCalc::passesNothing() const {
+  return std::ranges::any_of(
+      conditions, [](const ExpressionPtr& test) { return test->isLiteral() && !test->literal.isTrue(); });
+}
+
 bool LogicalCalc::onlyRenames() const { return conditions.empty() && keepsEachColumn(); }
 
 bool LogicalCalc::keepsEachColumn() const {
@@ -190,7 +195,7 @@ LogicalPtr LogicalCalc::rewritten(const Session& session) const {
   LogicalPtr simpler = simplified(input()->eachConstant(), session);
   if (simpler && !sameExpressions(simpler->as<LogicalCalc>()->conditions, conditions))
     return with(input(), simpler->as<LogicalCalc>()->conditions, projections);
-  if (isEmptyRelation(*input()) || std::ranges::any_of(conditions, &Expression::isLiteral)) {
+  if (isEmptyRelation(*input()) || passesNothing()) {
     return emptyRelation(columns, span);
   }
   // A filter moves down first. What it fixes is a constant here only if that shows from where it comes to

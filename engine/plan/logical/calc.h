@@ -38,6 +38,7 @@ class LogicalCalc final : public LogicalNode {
   bool keepsEachColumn() const;
   /// The same, with no conditions.
   bool onlyRenames() const;
+  bool passesNothing() const;
   bool changesNothing() const;
 
   const Expressions conditions;

@@ -6,6 +6,7 @@
 #include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/join.h"
+#include "engine/plan/logical/over.h"
 #include "engine/plan/logical/set_difference.h"
 #include "engine/plan/logical/sort.h"
 #include "engine/plan/logical/unnest.h"
@@ -70,7 +71,9 @@ Expressions knownOf(const LogicalNode& node, const Session& session, size_t dept
   }
   const auto* difference = node.as<LogicalSetDifference>();
   if (difference != nullptr && difference->intersects) add(ofInput(kRightSide));
-  if (difference != nullptr || node.as<LogicalSort>() != nullptr || node.as<LogicalUnnest>() != nullptr)
+  // An OVER is still a part of a projection when Flink simplifies by what is known.
+  if (difference != nullptr || node.as<LogicalSort>() != nullptr || node.as<LogicalUnnest>() != nullptr ||
+      node.as<LogicalOver>() != nullptr)
     add(ofInput(0));
   return known;
 }

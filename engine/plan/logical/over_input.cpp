@@ -245,6 +245,8 @@ void addJoinKeys(const LogicalJoin& join, size_t side, Demand& demand) {
 /// The columns that are not in demand keep their places, and may turn into NULL.
 LogicalPtr settle(const LogicalPtr& node, const Demand& demand) {
   if (const auto* over = node->as<LogicalOver>()) return settleOver(*over, demand);
+  // Flink has by now dropped what stands below a filter that nothing passes, and finds no fault in it.
+  if (const auto* calc = node->as<LogicalCalc>(); calc != nullptr && calc->passesNothing()) return node;
   LogicalNodes inputs;
   for (const LogicalPtr& input : node->inputs) {
     Demand below{ColumnSet::all(input->columns.size()), {}};

@@ -27,11 +27,12 @@ struct RankBounds {
   std::set<int64_t> inclusiveEnds;
   std::set<int64_t> excluded;
 
-  /// False if a `<>` cuts the range in two. Flink reckons with ranges as if numbers need not be whole.
+  /// False if a `<>` cuts the range in two. Flink reckons with ranges as if numbers need not be whole. A `<>`
+  /// at the end of a range with no start is here only if Flink's simplifier has left it too.
   bool applyExclusions() {
     return std::ranges::all_of(excluded, [&, least = least, most = most](int64_t number) {
       if ((most && number > *most) || (least && number < *least)) return true;
-      if (!inclusiveEnds.contains(number)) return false;
+      if (!least || !inclusiveEnds.contains(number)) return false;
       if (number == most) this->most = number - 1;
       if (number == least) this->least = number + 1;
       return number == most || number == least;
