@@ -44,8 +44,12 @@ std::string toSql(const WindowSpec& window) {
 }
 
 StreamPtr translateWindowFunction(const LogicalWindowFunction& function, const StreamContext& context) {
-  return std::make_shared<StreamWindowFunction>(translate(*function.input(), context), function.windowing,
-                                                function.partitionKeys);
+  const auto node = std::make_shared<StreamWindowFunction>(translate(*function.input(), context),
+                                                           function.windowing, function.partitionKeys);
+  // Flink never derives this node's type anew, so what has lost its time attribute below has it again.
+  for (size_t column = 0; column < node->columns.size(); ++column)
+    node->columns[column].time = function.columns[column].time;
+  return node;
 }
 
 }  // namespace weir
