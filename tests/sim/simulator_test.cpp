@@ -294,6 +294,9 @@ TEST(Simulator, WarnsWhereFlinksOptimiserChangesTheResult) {
   const std::string all = "SELECT id, g, v FROM p WHERE g < 2";
   EXPECT_TRUE(warns(keyed + all + " AND id < 3 UNION ALL " + all, "shared-filter-slips"));
   EXPECT_FALSE(warns(keyed + all + " UNION ALL " + all + " AND id < 3", "shared-filter-slips"));
+  const std::string ranked = ", ROW_NUMBER() OVER (ORDER BY v) AS rn FROM p QUALIFY rn <= 2 AND k > 1";
+  EXPECT_TRUE(warns(keyed + "SELECT k, g" + ranked, "qualify-reads-another-column"));
+  EXPECT_FALSE(warns(keyed + "SELECT g, k" + ranked, "qualify-reads-another-column"));
   EXPECT_FALSE(warns("SELECT g FROM n GROUP BY g HAVING g = g", "null-equals-itself"));
   EXPECT_FALSE(warns("SELECT k FROM n WHERE g = CAST(g AS INT)", "null-equals-itself"));
 }

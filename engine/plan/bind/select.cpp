@@ -7,6 +7,7 @@
 #include "engine/plan/bind/aggregate.h"
 #include "engine/plan/bind/hints.h"
 #include "engine/plan/bind/over.h"
+#include "engine/plan/bind/qualify.h"
 #include "engine/plan/bind/self_comparisons.h"
 #include "engine/plan/bind/shared_columns.h"
 #include "engine/plan/logical/calc.h"
@@ -233,7 +234,7 @@ BoundSelect bindSelect(const ast::Select& select, std::span<const ast::SortKey> 
   SortOrder order;
   for (const ast::SortKey& key : orderBy)
     order.push_back(sortColumn(key, bindSortKey(*key.value, width, binder, list)));
-  const ExpressionPtr qualify = select.qualify ? bindQualify(*select.qualify, over, binder, list) : nullptr;
+  ExpressionPtr qualify = select.qualify ? bindQualify(*select.qualify, over, binder, list) : nullptr;
   if (qualify && grouped) refuseQualifiedGroups(*select.qualify, context.session());
   if (grouped) grouped->requireReachableBounds();
   if (over && binder.plan != over) {
@@ -241,6 +242,7 @@ BoundSelect bindSelect(const ast::Select& select, std::span<const ast::SortKey> 
                      "move one of the two into a query of its own");
   }
 
+  if (qualify) qualify = asFlinkQualifies(qualify, list.values, *over->as<LogicalOver>(), context.statement);
   const LogicalPtr plan = qualify ? selectWhere(binder.plan, list, qualify, span)
                                   : project(binder.plan, list.values, list.names, span);
   if (select.distinct && list.values.size() > width) {
