@@ -98,7 +98,8 @@ ExpressionPtr bindDistinctTest(Call& call) {
   const bool areAlike = (left.isNumber() && right.isNumber()) || (left.isTimestamp() && right.isTimestamp());
   const ScalarFunction& ofTwoTypes =
       call.function.name == kSameOfTwoTypes.name ? kSameOfTwoTypes : kDistinctOfTwoTypes;
-  castForEquality(call);
+  // A CAST would make a join keep one more column than Flink's does.
+  if (left.kind != TypeKind::VarChar || right.kind != TypeKind::VarChar) castForEquality(call);
   return makeTypedCall(areAlike && left != right ? ofTwoTypes : call.function, call.arguments,
                        DataType::of(TypeKind::Boolean).notNull(), call.span);
 }

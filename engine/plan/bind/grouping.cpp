@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "engine/functions/scalar_function.h"
 
@@ -71,6 +72,16 @@ class SetExpander {
   ExpressionBinder& binder_;
 };
 
+/// Flink groups once more for the sets that come a second time, and so on. It cannot group by one set alone
+/// that lacks a key.
+bool repeatsOneSetAlone(const Grouping& grouping) {
+  std::map<ColumnIndexes, size_t> counts;
+  size_t most = 0;
+  for (const ColumnIndexes& set : grouping.sets) most = std::max(most, ++counts[set]);
+  std::erase_if(counts, [&](const auto& count) { return count.second < most; });
+  return counts.size() == 1 && counts.begin()->first.size() < grouping.keys.size();
+}
+
 ExpressionPtr bigintLiteral(size_t number) {
   return makeLiteral(Value::integer(static_cast<int64_t>(number)), DataType::of(TypeKind::BigInt));
 }
@@ -88,6 +99,11 @@ Grouping bindGrouping(const std::vector<ast::Grouping>& items, ExpressionBinder&
   }
   if (grouping.sets.size() > 1 && grouping.keys.size() >= 64) {
     throwInvalid(items[0].span, "grouping sets can have at most 63 keys");
+  }
+  if (repeatsOneSetAlone(grouping)) {
+    throwInvalid(items[0].span,
+                 "Flink cannot plan this GROUP BY, as one of its grouping sets comes more than once",
+                 "list each set once; a key before a ROLLUP need not be in it too");
   }
   return grouping;
 }

@@ -142,10 +142,6 @@ OverWindow bindOverWindow(const ast::Call& call, const ast::Select& select, Expr
   if (window.order.empty() && ranks) {
     throwInvalid(written.span, fmt::format("{} needs an ORDER BY that is not a constant", call.name));
   }
-  if (window.order.empty() && !isBatch(binder.session())) {
-    throwInvalid(written.span, "on a stream, OVER needs an ORDER BY that is not a constant",
-                 "order by the table's time attribute; for one result for each key, use GROUP BY");
-  }
   if (!written.frame) return window;
   if (findOverFunction(call.name) != nullptr)
     throwInvalid(written.span, fmt::format("{} takes no ROWS or RANGE", call.name));

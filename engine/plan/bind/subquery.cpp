@@ -13,6 +13,7 @@
 #include "engine/plan/logical/decorrelate.h"
 #include "engine/plan/logical/join.h"
 #include "engine/plan/logical/match_recognize.h"
+#include "engine/types/number_text.h"
 
 namespace weir {
 namespace {
@@ -135,17 +136,19 @@ std::optional<SubqueryTest> bindCountTest(const ast::Expr& condition, Expression
   struct Form {
     std::string_view sign;
     size_t subqueryAt;
-    std::string_view number;
+    double wholeBound;  // Any number between 0 and 1 does as well.
   };
-  for (const auto& [sign, subqueryAt, number] :
-       {Form{">", 0, "0"}, Form{">=", 0, "1"}, Form{"<", 1, "0"}, Form{"<=", 1, "1"}}) {
+  for (const auto& [sign, subqueryAt, wholeBound] :
+       {Form{">", 0, 0}, Form{">=", 0, 1}, Form{"<", 1, 0}, Form{"<=", 1, 1}}) {
     const ast::Call* call = asCallTo(condition, sign);
     if (call == nullptr) continue;
     const auto* written = std::get_if<ast::Subquery>(&call->arguments[subqueryAt]->node);
     const auto* literal = std::get_if<ast::Literal>(&call->arguments[1 - subqueryAt]->node);
     if (written == nullptr || written->kind != Written::Scalar || literal == nullptr ||
-        literal->text != number)
+        literal->kind != ast::Literal::Kind::Number)
       continue;
+    const double bound = parseDouble(literal->text).value_or(-1);
+    if (bound != wholeBound && (bound <= 0 || bound >= 1)) continue;
     if (const LogicalPtr rows = rowsCountedBy(bindNestedQuery(*written->query, binder, forSemiJoin))) {
       return SubqueryTest{{.kind = Subquery::Kind::Exists, .plan = rows, .span = condition.span}};
     }
@@ -189,46 +192,58 @@ const ast::Expr* withoutConstants(const ast::Expr& condition, ExpressionBinder& 
 struct Conjuncts {
   Conjuncts(const ast::Expr& condition, ExpressionBinder& binder, bool forSemiJoin) {
     add(condition, binder, forSemiJoin);
-    if (tests.empty() && !hasSubqueryTest(condition)) others = {&condition};
+    if (tests.empty() && !hasSubqueryTest(condition)) others = {{&condition, false}};
   }
 
-  void add(const ast::Expr& condition, ExpressionBinder& binder, bool forSemiJoin) {
-    if (const ast::Call* all = asCallTo(condition, "AND")) {
+  void add(const ast::Expr& condition, ExpressionBinder& binder, bool forSemiJoin, bool underNot = false) {
+    if (const ast::Call* all = underNot ? nullptr : asCallTo(condition, "AND")) {
       for (const ast::ExprPtr& part : all->arguments) add(*part, binder, forSemiJoin);
       return;
     }
-    if (const ast::Expr* essence = hasSubqueryTest(condition) ? withoutConstants(condition, binder) : nullptr)
+    if (const ast::Expr* essence =
+            !underNot && hasSubqueryTest(condition) ? withoutConstants(condition, binder) : nullptr)
       return add(*essence, binder, forSemiJoin);
     const ast::Expr* core = &condition;
-    bool negated = false;
+    bool negated = underNot;
     for (; const ast::Call* negation = asCallTo(*core, "NOT"); negated = !negated)
       core = negation->arguments[0].get();
     const auto* written = std::get_if<ast::Subquery>(&core->node);
-    if (written != nullptr && (written->kind == Written::Exists || isMembership(*written))) {
+    const ast::Call* joined = asCallTo(*core, negated ? "OR" : "AND");
+    if (joined != nullptr && hasSubqueryTest(*core)) {
+      for (const ast::ExprPtr& part : joined->arguments) add(*part, binder, forSemiJoin, negated);
+    } else if (written != nullptr && (written->kind == Written::Exists || isMembership(*written))) {
       tests.push_back(bindTest(*written, core->span, binder, forSemiJoin));
       tests.back().negated ^= negated;
-    } else if (std::optional<SubqueryTest> count = bindCountTest(condition, binder, forSemiJoin)) {
+    } else if (std::optional<SubqueryTest> count =
+                   underNot ? std::nullopt : bindCountTest(condition, binder, forSemiJoin)) {
       tests.push_back(std::move(*count));
     } else {
-      others.push_back(&condition);
+      others.push_back({&condition, underNot});
     }
   }
 
   void filterByOthers(ExpressionBinder& binder, Expressions conditions = {}) const {
-    for (const ast::Expr* other : others)
-      std::ranges::copy(conjunctsOf(binder.bindCondition(*other)), std::back_inserter(conditions));
+    for (const auto& [written, negated] : others) {
+      ExpressionPtr other = binder.bindCondition(*written);
+      if (negated) other = makeCall("NOT", {other}, binder.session(), written->span);
+      std::ranges::copy(conjunctsOf(other), std::back_inserter(conditions));
+    }
     binder.plan = filter(binder.plan, std::move(conditions));
   }
 
   std::vector<SubqueryTest> tests;
-  std::vector<const ast::Expr*> others;
+  struct Other {
+    const ast::Expr* written;
+    bool negated;
+  };
+  std::vector<Other> others;
 };
 
 /// Flink makes semi and anti joins of all the tests in a condition, or of none.
 bool applyWithSemiJoins(const ast::Expr& condition, ExpressionBinder& binder) {
   const LogicalPtr before = binder.plan;
   const Conjuncts conjuncts(condition, binder, true);
-  const auto hasTest = [](const ast::Expr* other) { return hasSubqueryTest(*other); };
+  const auto hasTest = [](const Conjuncts::Other& other) { return hasSubqueryTest(*other.written); };
   LogicalPtr filtered = std::ranges::any_of(conjuncts.others, hasTest) ? nullptr : binder.plan;
   for (const SubqueryTest& test : conjuncts.tests) {
     if (filtered) filtered = filterBySubquery(filtered, test.subquery, test.negated, binder.session());

@@ -62,7 +62,8 @@ bool isComputedByInput(const Expression& test, size_t side, size_t leftWidth) {
 /// Keys are compared as they are stored, so the two of a pair must have one type.
 void giveOneType(BothSides<ExpressionPtr>& pair, Span span) {
   const BothSides<DataType> types = {pair[kLeftSide]->type.notNull(), pair[kRightSide]->type.notNull()};
-  if (types[kLeftSide] == types[kRightSide]) return;
+  const auto isVarChar = [](const DataType& type) { return type.kind == TypeKind::VarChar; };
+  if (types[kLeftSide] == types[kRightSide] || std::ranges::all_of(types, isVarChar)) return;
   const std::optional<DataType> type = commonType(types);
   if (!type) {
     throwInvalid(

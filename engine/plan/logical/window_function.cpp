@@ -44,8 +44,24 @@ bool repeatsWindowTime(const LogicalCalc& select) {
          isNamedWindowTime(*withProjectionsPushed(function->input()), function->windowing.timeColumn);
 }
 
+/// An aggregate needs no projection of its own if it reads all that the function passes on, the time too.
+bool groupsWithBothWindowTimes(const LogicalAggregate& aggregate) {
+  const Projected read = underProjections(aggregate.input());
+  const auto* function = read.source->as<LogicalWindowFunction>();
+  if (function == nullptr) return false;
+  ColumnSet used = ColumnSet::none(function->columns.size());
+  for (const size_t column : aggregate.columnsRead().list()) {
+    if (!read.values[column]->isColumn()) return false;
+    used.add(*read.values[column]);
+  }
+  const size_t time = function->windowing.timeColumn;
+  return used.contains(time) && used.contains(function->columns.size() - 1) && function->narrowed(used) &&
+         isNamedWindowTime(*function->input(), time);
+}
+
 /// An aggregate's own projection keeps the names apart, but goes if nobody reads what it computes.
 bool mayRepeatWindowTime(const LogicalNode& node) {
+  if (const auto* grouping = node.as<LogicalAggregate>()) return groupsWithBothWindowTimes(*grouping);
   const auto* select = node.as<LogicalCalc>();
   if (select == nullptr) return false;
   const auto* aggregate = node.input()->as<LogicalAggregate>();

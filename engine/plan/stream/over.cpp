@@ -93,6 +93,10 @@ StreamPtr translateOver(const LogicalOver& over, const StreamContext& context) {
                  "compute the other in a subquery\nROW_NUMBER counts ROWS, while LAG, RANK and an aggregate "
                  "without a frame have a RANGE");
   }
+  if (over.calls.front().window.order.empty()) {
+    throwInvalid(over.span, "on a stream, OVER needs an ORDER BY that is not a constant",
+                 "order by the table's time attribute; for one result for each key, use GROUP BY");
+  }
   const StreamPtr input = translate(*over.input(), context);
   for (size_t column = 0; column < input->columns.size(); ++column) {
     if (over.columns[column].time == input->columns[column].time) continue;
