@@ -88,6 +88,9 @@ class Simplifier {
     if (call->kind != Expression::Kind::Call || staysUnfolded(*call)) return call;
     const std::optional<Value> value = constantValue(*call, session_);
     if (!value || (value->isNull() && (!call->type.nullable || hidesMissingItem(*call)))) return call;
+    // A function can give more digits than its type has, which a literal cannot hold.
+    if (call->type.isTimestamp() && call->type.precision <= 3 && !value->isNull())
+      return makeLiteral(Value::timestampMs(value->asInteger()), call->type, call->span);
     return makeLiteral(*value, call->type, call->span);
   }
 
@@ -137,6 +140,8 @@ class Simplifier {
   ExpressionPtr distinctTest(const ExpressionPtr& test, NullIs nullIs) const {
     const Expressions& sides = test->arguments;
     const bool wantsEqual = test->isCallTo("IS NOT DISTINCT FROM");
+    if (sameExpression(*sides[0], *sides[1]) && isDeterministic(*sides[0]))
+      return makeTruth(wantsEqual, test->span);
     const auto isNullable = [](const ExpressionPtr& side) { return side->type.nullable; };
     const auto mostNullable = wantsEqual && nullIs == NullIs::False ? 1 : 0;
     if (sides[0]->isLiteral() == sides[1]->isLiteral() ||

@@ -60,8 +60,11 @@ ExpressionPtr bindTimestampDiff(Call& call) {
   const TimeUnit unit = timeUnitOf(*call.arguments[0]);
   if (unit > TimeUnit::Millennium || unit == TimeUnit::Decade)
     rejectUnit(call, "use a unit from NANOSECOND to YEAR");
-  if (call.type(1).kind == TypeKind::Time || call.type(2).kind == TypeKind::Time)
+  if (call.type(1).kind == TypeKind::Time || call.type(2).kind == TypeKind::Time) {
+    if (unit >= TimeUnit::Month)
+      throwUnsupported(call.span, "the months between a TIME and anything", "cast it to TIMESTAMP first");
     call.reject("cast a TIME to TIMESTAMP first");
+  }
   if ((call.type(1).kind == TypeKind::TimestampLtz) != (call.type(2).kind == TypeKind::TimestampLtz)) {
     call.reject("a TIMESTAMP_LTZ can be compared only with another: cast one side");
   }

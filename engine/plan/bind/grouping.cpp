@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/expr/runtime_mode.h"
 #include "engine/functions/scalar_function.h"
 
 namespace weir {
@@ -101,6 +102,10 @@ Grouping bindGrouping(const std::vector<ast::Grouping>& items, ExpressionBinder&
     throwInvalid(items[0].span, "grouping sets can have at most 63 keys");
   }
   if (repeatsOneSetAlone(grouping)) {
+    if (isBatch(binder.session())) {
+      throwUnsupported(items[0].span, "a grouping set that comes more often than the others, in batch mode",
+                       "Flink groups its repeats by all the keys; list each set once");
+    }
     throwInvalid(items[0].span,
                  "Flink cannot plan this GROUP BY, as one of its grouping sets comes more than once",
                  "list each set once; a key before a ROLLUP need not be in it too");

@@ -40,9 +40,13 @@ LogicalPtr withConditionsInEachSet(const LogicalCalc& calc, const LogicalAggrega
   if (aggregate.sets.empty() || above.size() == calc.conditions.size()) return nullptr;
   const auto node =
       std::make_shared<LogicalAggregate>(aggregate.input(), std::move(filtered), aggregate.span);
-  // With or without a projection on the watermark, the cost is the same, and here Flink ends up with none.
-  const bool isOnWatermark = underProjections(node->input()).source->as<LogicalWatermark>() != nullptr;
-  const LogicalPtr merged = isOnWatermark ? mergedWithProjection(*node) : nullptr;
+  // With or without a projection on the watermark, the cost is the same. Flink ends up with none after a <>
+  // or an OR.
+  const bool losesProjection = underProjections(node->input()).source->as<LogicalWatermark>() != nullptr &&
+                               std::ranges::any_of(node->setConditions, [](const ExpressionPtr& test) {
+                                 return test->isCallTo("<>") || test->isCallTo("OR");
+                               });
+  const LogicalPtr merged = losesProjection ? mergedWithProjection(*node) : nullptr;
   return calc.with(merged ? merged : node, std::move(above), calc.projections);
 }
 
