@@ -161,6 +161,17 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
       "WITH ('connector' = 'upsert-kafka', 'key.format' = 'json', 'value.format' = 'json'); ";
   const std::pair<std::string, std::string> refusals[] = {
       {"SELECT DISTINCT m FROM (SELECT MAX(g) AS m FROM t GROUP BY CUBE (id, g))", "rolled up"},
+      {"SELECT s, ROW_NUMBER() OVER (ORDER BY g) AS rn FROM t QUALIFY rn <= 2 AND id > 1",
+       "a column of FROM"},
+      {"SELECT g + 1 AS x, id FROM t QUALIFY ROW_NUMBER() OVER (ORDER BY g) <= 2 AND x > 1",
+       "OVER of its own"},
+      {"SELECT TIMESTAMPDIFF(MONTH, CAST(ts AS TIME), ts) FROM t", "months between a TIME"},
+      {"WITH w AS (SELECT id, g, wt, place AS rn FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY id ORDER BY "
+       "wt) AS place FROM (SELECT id, g, window_time AS wt FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' "
+       "HOUR))) WHERE place <= 1) "
+       "SELECT MAX(wt) FROM TUMBLE(TABLE w, DESCRIPTOR(wt), INTERVAL '1' DAY) GROUP BY window_start, "
+       "window_end, window_time",
+       "another one's window_time"},
       {"SELECT g FROM t o GROUP BY g HAVING EXISTS (SELECT 1 FROM t i WHERE i.id = o.g)",
        "GROUP BY round it"},
       {"SELECT * FROM (SELECT TUMBLE_END(ts, INTERVAL '1' HOUR), COUNT(*) AS n FROM t, UNNEST(ARRAY[g]) u "
@@ -320,6 +331,14 @@ TEST(Simulator, RefusesWhatBatchModeOrASettingCannotRun) {
       {batch + "SELECT COUNT(DISTINCT n) OVER ()" + rows, Invalid, "DISTINCT"},
       {batch + "SELECT RANK() OVER (ORDER BY n), CUME_DIST() OVER (ORDER BY n)" + rows, Unsupported,
        "CUME_DIST"},
+      {batch + "SELECT COUNT(*)" + rows + " GROUP BY GROUPING SETS (n, (), ())", Unsupported, "more often"},
+      {batch + "SELECT COUNT(*) OVER (ORDER BY n RANGE 0.5 PRECEDING)" + rows, Unsupported,
+       "bound is DECIMAL"},
+      {batch +
+           "SELECT COUNT(*) OVER (ORDER BY NULLIF(DAYOFYEAR(ts), 1) RANGE BETWEEN 1 FOLLOWING AND 2 "
+           "FOLLOWING)" +
+           rows,
+       Unsupported, "a NULL in the order"},
       {"SELECT 1; " + batch + "SELECT 2", Unsupported, "some as streams"},
       {miniBatch + "SET 'table.exec.mini-batch.size' = '9'; SELECT SUM(n)" + rows, Invalid, "allow-latency"},
       {miniBatch + "SET 'table.exec.mini-batch.allow-latency' = '1 s'; SELECT SUM(n)" + rows, Invalid,

@@ -92,6 +92,10 @@ class SortedPartition {
 
   int64_t rangeEdge(int64_t place, int64_t distance, bool isEnd) const {
     const Row& current = at(place);
+    if ((isEnd ? distance < 0 : distance > 0) && keyOf(current).isNull()) {
+      throwUnsupported(call_.span, "a NULL in the order of a RANGE that leaves out the current row",
+                       "Flink can then leave the whole partition's frames empty; filter the NULLs out");
+    }
     const auto found = std::ranges::partition_point(rows_, [&](const Row* other) {
       std::strong_ordering order = compareBy(window_.order, *other, current);
       if (distance != 0 && !keyOf(*other).isNull() && !keyOf(current).isNull()) {

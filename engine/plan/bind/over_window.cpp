@@ -55,6 +55,11 @@ int64_t bindPreceding(const ast::Expr& offset, bool countsRows, const DataType& 
   if (!value->isLiteral() || value->literal.isNull())
     throwInvalid(offset.span, "the bound of a frame must be a constant");
   if (countsRows || orderType.isNumber()) {
+    const bool isWrittenOut = std::holds_alternative<ast::Literal>(offset.node);
+    if (value->type.isNumber() && !value->type.isInteger() && !(countsRows && isWrittenOut))
+      throwUnsupported(offset.span,
+                       fmt::format("a frame whose bound is {}", value->type.withNullable(true).toString()),
+                       "write a whole number");
     if (!value->type.isInteger() || (countsRows && value->literal.asInteger() < 0))
       throwInvalid(offset.span, "this frame reaches back a whole number, of 0 or more");
   } else if (value->type.kind != TypeKind::IntervalDayTime) {
