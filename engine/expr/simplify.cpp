@@ -25,20 +25,6 @@ bool isNumberLiteral(const ExpressionPtr& expression, double number) {
          makeCast(expression, DataType::of(TypeKind::Double))->literal == Value::floating(number);
 }
 
-ExpressionPtr withoutIdentityOperand(const ExpressionPtr& call) {
-  const std::string_view sign = call->function->name;
-  const Expressions& operands = call->arguments;
-  if (operands.size() == 1) {
-    const bool isDoubled = sign == "-" && operands[0]->isCallTo("-") && operands[0]->arguments.size() == 1;
-    return isDoubled ? operands[0]->arguments[0] : call;
-  }
-  const double identity = sign == "+" || sign == "-" ? 0 : 1;
-  if (isNumberLiteral(operands[1], identity)) return makeCast(operands[0], call->type);
-  if ((sign == "+" || sign == "*") && isNumberLiteral(operands[0], identity))
-    return makeCast(operands[1], call->type);
-  return call;
-}
-
 ExpressionPtr withoutNeedlessCast(const ExpressionPtr& cast) {
   const ExpressionPtr& operand = cast->arguments[0];
   // A timestamp's cast to its own type is how a query drops a time attribute.
@@ -124,10 +110,8 @@ class Simplifier {
       return truthTest(call, nullIs);
     if (name.ends_with("DISTINCT FROM")) return distinctTest(call, nullIs);
     if (name.find_first_not_of("<=>") == std::string_view::npos) return comparison(call, nullIs);
-    if (name.find_first_not_of("+-*/") == std::string_view::npos && call->type.isNumber())
-      return withoutIdentityOperand(call);
     if (name == "CAST" || name == "TRY_CAST") return withoutNeedlessCast(call);
-    return name == "COALESCE" ? withoutUnreachableFallbacks(call) : call;
+    return name == "COALESCE" ? withoutUnreachableFallbacks(call) : withoutIdentityOperand(call);
   }
 
   static ExpressionPtr truthTest(const ExpressionPtr& test, NullIs nullIs) {
@@ -191,6 +175,22 @@ class Simplifier {
 };
 
 }  // namespace
+
+ExpressionPtr withoutIdentityOperand(const ExpressionPtr& call) {
+  if (call->kind != Expression::Kind::Call || !call->type.isNumber()) return call;
+  const std::string_view sign = call->function->name;
+  if (sign.find_first_not_of("+-*/") != std::string_view::npos) return call;
+  const Expressions& operands = call->arguments;
+  if (operands.size() == 1) {
+    const bool isDoubled = sign == "-" && operands[0]->isCallTo("-") && operands[0]->arguments.size() == 1;
+    return isDoubled ? operands[0]->arguments[0] : call;
+  }
+  const double identity = sign == "+" || sign == "-" ? 0 : 1;
+  if (isNumberLiteral(operands[1], identity)) return makeCast(operands[0], call->type);
+  if ((sign == "+" || sign == "*") && isNumberLiteral(operands[0], identity))
+    return makeCast(operands[1], call->type);
+  return call;
+}
 
 ExpressionPtr simplify(const ExpressionPtr& expression, const Session& session) {
   return Simplifier(session).simplified(expression, NullIs::Null);

@@ -13,4 +13,7 @@ ExpressionPtr simplify(const ExpressionPtr& expression, const Session& session);
 /// The same for a filter or a join's condition, where NULL counts as FALSE.
 ExpressionPtr simplifyCondition(const ExpressionPtr& condition, const Session& session);
 
+/// `x + 0`, `x * 1`, `- -x` and the like as `x`. Anything else is given back.
+ExpressionPtr withoutIdentityOperand(const ExpressionPtr& call);
+
 }  // namespace weir

@@ -59,8 +59,12 @@ KernelPtr compileLog(const Expression& call, const Session& session) {
 
 ExpressionPtr bindMathConstant(Call& call) {
   call.requireCount(0);
-  const double value = call.function.name == "PI" ? std::numbers::pi : std::numbers::e;
-  return makeLiteral(Value::floating(value), DataType::of(TypeKind::Double), call.span);
+  return call.returning(DataType::of(TypeKind::Double).notNull());
+}
+
+KernelPtr compileMathConstant(const Expression& call, const Session& session) {
+  const double value = call.isCallTo("PI") ? std::numbers::pi : std::numbers::e;
+  return compile(*makeLiteral(Value::floating(value), call.type, call.span), session);
 }
 
 constexpr ScalarFunction kTranscendentalFunctions[] = {
@@ -86,8 +90,8 @@ constexpr ScalarFunction kTranscendentalFunctions[] = {
     {"TANH", "TANH(number)", "The hyperbolic tangent.", bindOnDoubles<1>, ofOneDouble<::tanh>},
     {"DEGREES", "DEGREES(radians)", "The angle in degrees.", bindOnDoubles<1>, ofOneDouble<toDegrees>},
     {"RADIANS", "RADIANS(degrees)", "The angle in radians.", bindOnDoubles<1>, ofOneDouble<toRadians>},
-    {"PI", "PI()", "3.141592653589793.", bindMathConstant},
-    {"E", "E()", "2.718281828459045.", bindMathConstant},
+    {"PI", "PI()", "3.141592653589793.", bindMathConstant, compileMathConstant},
+    {"E", "E()", "2.718281828459045.", bindMathConstant, compileMathConstant},
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/expr/constant_division.h"
 #include "engine/expr/runtime_mode.h"
 #include "engine/expr/simplify.h"
 #include "engine/functions/aggregates/over_functions.h"
@@ -102,6 +103,7 @@ class OverCollector {
     if (call.name() != "SUM" || call.type.nullable) {
       if (ExpressionPtr expanded = expandAggregate(call, addPart, binder_.session())) return expanded;
     }
+    requireLiteralDivisors(call.arguments);
     for (ExpressionPtr& argument : call.arguments) {
       argument = simplify(argument, binder_.session());
       if (!argument->isLiteral())

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/expr/constant_division.h"
 #include "engine/expr/simplify.h"
 #include "engine/plan/logical/aggregate.h"
 
@@ -9,6 +10,7 @@ namespace weir {
 
 ExpressionPtr CallCollector::add(AggregateCall call) {
   for (ExpressionPtr& argument : call.arguments) {
+    requireLiteralDivisors({argument});
     argument = simplify(argument, session_);
     if (!argument->isLiteral()) argument = makeColumn(inputs.add(argument), argument->type, argument->span);
   }

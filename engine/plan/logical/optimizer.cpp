@@ -3,6 +3,7 @@
 #include <set>
 
 #include "engine/base/invariant.h"
+#include "engine/expr/constant_division.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
@@ -10,6 +11,8 @@
 #include "engine/plan/logical/rank_passes.h"
 #include "engine/plan/logical/scan.h"
 #include "engine/plan/logical/set_difference.h"
+#include "engine/plan/logical/unnest.h"
+#include "engine/plan/logical/values.h"
 
 namespace weir {
 namespace {
@@ -50,6 +53,8 @@ LogicalPtr mergedOrSame(const LogicalPtr& calc) {
 
 LogicalPtr simplifiedInPlace(LogicalPtr node, const Session& session) {
   const Expressions constants = undisputedConstantsOf(*node->input(), session);
+  requireLiteralDivisors(substitute(node->as<LogicalCalc>()->conditions, constants));
+  requireLiteralDivisors(substitute(node->as<LogicalCalc>()->projections, constants));
   // In a projection, a second round decides the tests that the first has laid bare, as of a needless
   // COALESCE.
   const int rounds = node->as<LogicalCalc>()->conditions.empty() ? 2 : 1;
@@ -97,8 +102,13 @@ LogicalPtr withEachCalcSimplified(const LogicalPtr& plan, const Session& session
     });
   }
   return fromLeaves(simpler, [&](const LogicalPtr& node) {
-    const LogicalPtr join =
-        node->as<LogicalJoin>() != nullptr ? node->as<LogicalJoin>()->simplified(session) : nullptr;
+    if (const auto* unnest = node->as<LogicalUnnest>()) requireLiteralDivisors({unnest->collection});
+    if (const auto* values = node->as<LogicalValues>())
+      std::ranges::for_each(values->rows, requireLiteralDivisors);
+    const auto* written = node->as<LogicalJoin>();
+    if (written == nullptr) return node;
+    requireLiteralDivisors(written->conditions);
+    const LogicalPtr join = written->simplified(session);
     return join ? join : node;
   });
 }
