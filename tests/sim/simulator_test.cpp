@@ -165,6 +165,10 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
        "a column of FROM"},
       {"SELECT g + 1 AS x, id FROM t QUALIFY ROW_NUMBER() OVER (ORDER BY g) <= 2 AND x > 1",
        "OVER of its own"},
+      {"SELECT COUNT(*) FROM (SELECT g, g AS copy FROM t) GROUP BY copy, ROLLUP (g)", "two copies"},
+      {"SELECT id + 1 FROM (SELECT *, ROW_NUMBER() OVER (ORDER BY s) AS rn FROM t) WHERE rn <= 3 AND (CASE "
+       "WHEN id < 7 AND g > 1 THEN id END > 2) IS NOT TRUE",
+       "further filter"},
       {"SELECT TIMESTAMPDIFF(MONTH, CAST(ts AS TIME), ts) FROM t", "months between a TIME"},
       {"WITH w AS (SELECT id, g, wt, place AS rn FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY id ORDER BY "
        "wt) AS place FROM (SELECT id, g, window_time AS wt FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' "
@@ -346,7 +350,7 @@ TEST(Simulator, RefusesWhatBatchModeOrASettingCannotRun) {
       {"SET 'table.optimizer.distinct-agg.split.enabled' = 'true'; SELECT COUNT(DISTINCT ARRAY[n])" + rows,
        Unsupported, "split"}};
   for (const auto& [sql, kind, cause] : refusals) {
-    const Error error = test::errorOf([&text = sql] { Played(text, {}); });
+    const Error error = test::errorOf([&text = sql] { Played(text, {{EndStep{}}}); });
     EXPECT_EQ(error.kind, kind) << sql;
     EXPECT_NE(error.diagnostic.message.find(cause), std::string::npos) << error.diagnostic.message;
   }

@@ -30,6 +30,27 @@ bool aggregatesRolledUpKey(const LogicalNode& node) {
          });
 }
 
+/// The column below the projections that a key copies. An aggregate of a key, such as its MAX, is that key.
+std::optional<size_t> originOf(const Expression& key, const LogicalNode& source) {
+  if (!key.isColumn()) return std::nullopt;
+  const auto* below = source.as<LogicalAggregate>();
+  if (below == nullptr || key.column < below->firstResultColumn() || !below->hasCallsToExpand())
+    return key.column;
+  return below->keyGivenBy(below->calls[key.column - below->firstResultColumn()]).value_or(key.column);
+}
+
+bool rollsUpCopyOfKey(const LogicalNode& node) {
+  const auto* aggregate = node.as<LogicalAggregate>();
+  if (aggregate == nullptr || aggregate->sets.empty()) return false;
+  const Projected below = underProjections(aggregate->input());
+  std::vector<std::optional<size_t>> origins;
+  for (const size_t key : aggregate->keys) origins.push_back(originOf(*below.values[key], *below.source));
+  const ColumnIndexes everywhere = aggregate->keysInEverySet();
+  return std::ranges::any_of(columnRange(0, origins.size()), [&](size_t key) {
+    return origins[key] && !containsColumn(everywhere, key) && std::ranges::count(origins, origins[key]) > 1;
+  });
+}
+
 /// Follows Flink's guess of how many values the columns have. False if it gives up.
 bool canGuess(const LogicalNode& node, const ColumnSet& columns);
 
@@ -98,6 +119,10 @@ void guessEachKey(const LogicalNode& node) {
 }  // namespace
 
 void requireGuessableKeys(const LogicalNode& plan) {
+  if (const LogicalNode* aggregate = findNode(plan, rollsUpCopyOfKey)) {
+    throwUnsupported(aggregate->span, "grouping sets by two copies of one column",
+                     "Flink's planner can crash on this; group by one of them");
+  }
   if (findNode(plan, aggregatesRolledUpKey) != nullptr) guessEachKey(plan);
 }
 

@@ -16,7 +16,14 @@ bool hidesRank(const LogicalNode& node) {
     return false;
   ColumnSet tested = ColumnSet::none(over->columns.size());
   tested.add(calc->conditions);
-  return tested.contains(over->columns.size() - 1) && RowCounts().shareAfterProjection(*calc).has_value();
+  if (!tested.contains(over->columns.size() - 1)) return false;
+  // Flink writes a test of a CASE as an OR, whose share of the rows weir cannot tell.
+  const auto hasCase = [](const ExpressionPtr& condition) {
+    return anyPart(*condition, [](const Expression& part) { return part.isCallTo("CASE"); });
+  };
+  return RowCounts().shareAfterProjection(*calc) ||
+         (calc->computedColumns() > 0 && !calc->columnsRead().isAll() &&
+          std::ranges::any_of(calc->conditions, hasCase));
 }
 
 }  // namespace
