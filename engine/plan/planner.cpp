@@ -13,7 +13,6 @@
 #include "engine/plan/logical/required_fields.h"
 #include "engine/plan/logical/scan.h"
 #include "engine/plan/logical/unnest.h"
-#include "engine/plan/logical/window_function.h"
 #include "engine/plan/search/failing_guess.h"
 #include "engine/plan/search/hidden_rank.h"
 #include "engine/plan/search/search.h"
@@ -71,7 +70,6 @@ LogicalPtr optimized(const BoundStatement& statement, const PlanOptions& options
   if (!isBatch(session)) plan = withOverInputsSettled(plan);
   if (narrows) plan = withCrossJoinsNarrowedUnderFilters(plan);
   plan = rewrite(plan, session);
-  requireDistinctWindowNames(*plan);
   if (narrows) plan = withProjectionsPushed(withJoinsNarrowedInTurn(plan));
   if (narrows) plan = withoutIdleJoinsOnDifferences(plan);
   plan = withSetDifferencesWrittenOut(plan, session);

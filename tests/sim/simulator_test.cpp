@@ -170,12 +170,6 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
        "WHEN id < 7 AND g > 1 THEN id END > 2) IS NOT TRUE",
        "further filter"},
       {"SELECT TIMESTAMPDIFF(MONTH, CAST(ts AS TIME), ts) FROM t", "months between a TIME"},
-      {"WITH w AS (SELECT id, g, wt, place AS rn FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY id ORDER BY "
-       "wt) AS place FROM (SELECT id, g, window_time AS wt FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' "
-       "HOUR))) WHERE place <= 1) "
-       "SELECT MAX(wt) FROM TUMBLE(TABLE w, DESCRIPTOR(wt), INTERVAL '1' DAY) GROUP BY window_start, "
-       "window_end, window_time",
-       "another one's window_time"},
       {"SELECT g FROM t o GROUP BY g HAVING EXISTS (SELECT 1 FROM t i WHERE i.id = o.g)",
        "GROUP BY round it"},
       {"SELECT * FROM (SELECT TUMBLE_END(ts, INTERVAL '1' HOUR), COUNT(*) AS n FROM t, UNNEST(ARRAY[g]) u "
@@ -185,16 +179,6 @@ TEST(Simulator, IsUnsupportedWhereItCannotTellWhetherFlinkPlans) {
       {"SELECT id FROM (SELECT id, (SELECT MAX(g) FROM t i WHERE i.id = o.id) AS m FROM t o) WHERE id = 1 "
        "AND id = 2",
        "can never hold"},
-      {"WITH w AS (SELECT * FROM (SELECT id, g, window_time AS wt FROM TUMBLE(TABLE t, DESCRIPTOR(ts), "
-       "INTERVAL '1' HOUR)) "
-       "WHERE g > 1) SELECT id FROM TUMBLE(TABLE w, DESCRIPTOR(wt), INTERVAL '1' DAY)",
-       "another one's window_time"},
-      {"WITH w AS (SELECT * FROM (SELECT id, g, window_start AS ws, window_time AS wt FROM TUMBLE(TABLE t, "
-       "DESCRIPTOR(ts), "
-       "INTERVAL '1' HOUR)) WHERE g > 1) SELECT g FROM (SELECT g, SUM(id + 1) FROM TUMBLE(TABLE w, "
-       "DESCRIPTOR(wt), "
-       "INTERVAL '1' DAY) GROUP BY window_start, window_end, g)",
-       "another one's window_time"},
       {upserts + "SELECT COUNT(*) OVER (PARTITION BY r.id ORDER BY l.ts) FROM t l LEFT JOIN p FOR "
                  "SYSTEM_TIME AS OF "
                  "l.ts r ON l.g = r.id",

@@ -20,18 +20,17 @@ Schema legacyWindowColumns(const Column& time);
 /// condition moves below it.
 class LogicalWindowFunction final : public LogicalNode {
  public:
-  LogicalWindowFunction(LogicalPtr source, Windowing windowing, ColumnIndexes partitionKeys);
+  LogicalWindowFunction(LogicalPtr source, Windowing windowing, ColumnIndexes partitionKeys,
+                        bool repeatsWindowTime = false);
 
   LogicalPtr withInputs(LogicalNodes newInputs) const override;
   std::optional<Pruned> narrowed(const ColumnSet& needed) const override;
 
   const Windowing windowing;
   const ColumnIndexes partitionKeys;  ///< Of a SESSION.
+  /// Flink gives two columns the name window_time, when it drops columns below a window function that reads
+  /// the window_time of another through a SELECT that it has dropped.
+  const bool repeatsWindowTime;
 };
-
-/// Flink can give two columns the name window_time, and crash, when it drops columns below a window function
-/// that reads the window_time of another through a SELECT that it has dropped. Throws an Unsupported error
-/// for that.
-void requireDistinctWindowNames(const LogicalNode& statement);
 
 }  // namespace weir

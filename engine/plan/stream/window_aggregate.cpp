@@ -153,6 +153,7 @@ std::optional<size_t> absorbWindowFunction(PlannedAggregate& aggregate) {
   const auto* calc = aggregate.input->as<StreamCalc>();
   const auto* function = (calc == nullptr ? aggregate.input : calc->input())->as<StreamWindowFunction>();
   if (function == nullptr) return std::nullopt;
+  if (calc == nullptr) function->requireDistinctNames();
   const Expressions conditions = calc == nullptr ? Expressions() : calc->conditions;
   const Expressions projections = calc == nullptr ? referencesTo(function->columns) : calc->projections;
   const ColumnIndexes ownColumns = columnRange(0, function->input()->columns.size());

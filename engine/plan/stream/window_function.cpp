@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/error.h"
 #include "engine/operators/window/window_function.h"
 #include "engine/plan/stream/job_builder.h"
 #include "engine/plan/stream/translate.h"
@@ -20,7 +21,16 @@ StreamWindowFunction::StreamWindowFunction(StreamPtr source, Windowing windowing
   if (spec.onEventTime) watermarkUse = WatermarkUse::Batched;
 }
 
+void StreamWindowFunction::requireDistinctNames() const {
+  if (!repeatsWindowTime) return;
+  throwInvalid(span,
+               "Flink's planner crashes on this window function over another one's window_time, as only some "
+               "columns of its table are used",
+               "let the table select just the columns that are used");
+}
+
 size_t StreamWindowFunction::addTo(JobBuilder& builder) const {
+  requireDistinctNames();
   const auto& [spec, timeColumn] = windowing;
   OperatorPlan plan{.details = {fmt::format("window: {} on {}", toSql(spec), columns[timeColumn].name)},
                     .create = windowFunction({spec, timeColumn, window->partitionKeys}),
@@ -46,6 +56,7 @@ std::string toSql(const WindowSpec& window) {
 StreamPtr translateWindowFunction(const LogicalWindowFunction& function, const StreamContext& context) {
   const auto node = std::make_shared<StreamWindowFunction>(translate(*function.input(), context),
                                                            function.windowing, function.partitionKeys);
+  node->repeatsWindowTime = function.repeatsWindowTime;
   // Flink never derives this node's type anew, so what has lost its time attribute below has it again.
   for (size_t column = 0; column < node->columns.size(); ++column)
     node->columns[column].time = function.columns[column].time;

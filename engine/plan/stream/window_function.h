@@ -13,8 +13,11 @@ class StreamWindowFunction final : public ForwardingNode {
   StreamWindowFunction(StreamPtr source, Windowing windowing, ColumnIndexes partitionKeys);
 
   size_t addTo(JobBuilder& builder) const override;
+  /// Throws if Flink would crash as it lists this node's columns.
+  void requireDistinctNames() const;
 
   const Windowing windowing;
+  bool repeatsWindowTime = false;
 };
 
 /// "HOP(every 1 min, size 5 min)". Equal windows, and only those, have equal text.
