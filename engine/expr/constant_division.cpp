@@ -20,12 +20,15 @@ bool isLiteralAlready(const Expression& constant) {
          constant.isCallTo("COALESCE");
 }
 
+bool isNull(const Expression& value) { return value.isLiteral() && value.literal.isNull(); }
+
 bool isDivision(const Expression& part) { return part.isCallTo("/"); }
 
 void checkLargestConstants(const Expression& expression) {
   if (!isConstant(expression)) {
     for (const ExpressionPtr& argument : expression.arguments) checkLargestConstants(*argument);
-  } else if (isDivision(expression) && !isLiteralAlready(*expression.arguments[1])) {
+  } else if (isDivision(expression) && !isNull(*expression.arguments[0]) &&
+             !isLiteralAlready(*expression.arguments[1])) {
     throwInvalid(
         expression.span, "Flink's planner crashes on a constant that is divided by a computed one",
         "write the divisor as a number, or take the column in: `x * 180 / PI()` for `x * (180 / PI())`");
