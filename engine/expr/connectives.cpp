@@ -41,10 +41,6 @@ ExpressionPtr makeCondition(std::string_view name, Expressions arguments, bool n
                        DataType::of(TypeKind::Boolean).withNullable(nullable), span);
 }
 
-Expressions termsUnder(std::string_view connective, const ExpressionPtr& condition) {
-  return condition->isCallTo(connective) ? condition->arguments : Expressions{condition};
-}
-
 bool hasTerm(const Expressions& terms, const ExpressionPtr& wanted) {
   return terms.size() <= kMostTermsCompared && std::ranges::any_of(terms, [&](const ExpressionPtr& term) {
            return sameExpression(*term, *wanted);
@@ -79,6 +75,10 @@ bool isSafeToSkip(const Expression& expression) {
 }
 
 }  // namespace
+
+Expressions termsUnder(std::string_view connective, const ExpressionPtr& condition) {
+  return condition->isCallTo(connective) ? condition->arguments : Expressions{condition};
+}
 
 ExpressionPtr makeTruth(bool truth, Span span) {
   return makeLiteral(Value::boolean(truth), DataType::of(TypeKind::Boolean), span);

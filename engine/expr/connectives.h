@@ -10,6 +10,9 @@ namespace weir {
 ExpressionPtr makeTruth(bool truth, Span span = {});
 bool isTruth(const Expression& expression, bool truth);
 
+/// The terms of an "AND" or an "OR". Any other condition is its own only term.
+Expressions termsUnder(std::string_view connective, const ExpressionPtr& condition);
+
 /// `connective` is "AND" or "OR". Flattens the terms, drops those that repeat or change nothing, and takes
 /// what every branch of an OR requires out in front of it, where a join can find its keys.
 ExpressionPtr combineTerms(std::string_view connective, const Expressions& terms, Span span);
