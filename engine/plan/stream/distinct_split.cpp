@@ -8,6 +8,7 @@
 #include "engine/functions/operators/quirk_marker.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/stream/calc.h"
+#include "engine/plan/time_attributes.h"
 
 namespace weir {
 namespace {
@@ -187,6 +188,10 @@ StreamPtr DistinctSplit::results(const StreamPtr& totals) const {
     if (value->type.nullable && !call.type.nullable) {
       const ExpressionPtr filled = fillerIfNull(value, BoundQuirk::SplitResultIsNotNull, session_);
       value = makeTypedCall(*filled->function, filled->arguments, call.type, call.span);
+      // The type that Flink casts back to is that of the MIN or MAX as written, time attribute and all.
+      if (call.type.isTimestamp() &&
+          timeAttributeOf(*call.arguments[0], whole_.input->columns) == TimeAttribute::EventTime)
+        value = asEventTime(value);
     }
     values.push_back(value);
   }
