@@ -80,7 +80,7 @@ bool DistinctSplit::applies(const AggregateCalls& calls, const Session& session)
 bool DistinctSplit::hasBuckets(const PlannedAggregate& whole) { return !bucketedValues(whole).empty(); }
 
 DistinctSplit::DistinctSplit(const PlannedAggregate& whole, const LogicalNode& source, const Session& session)
-    : whole_(whole), partial_(whole), session_(session) {
+    : whole_(whole), partial_(whole), written_(source.columns), session_(session) {
   const std::vector<ColumnIndexes> setOfCall = addBuckets(source);
   std::vector<ColumnIndexes> sets;
   size_t bucketedSets = 0;
@@ -170,6 +170,15 @@ PlannedAggregate DistinctSplit::total(const StreamPtr& partials) const {
   return total;
 }
 
+/// Also where a join below has by now made a plain timestamp of it.
+bool DistinctSplit::isWrittenAsEventTime(const Expression& argument) const {
+  if (!argument.isColumn()) return false;
+  const Column& read = whole_.input->columns[argument.column];
+  return read.time == TimeAttribute::EventTime || std::ranges::any_of(written_, [&](const Column& column) {
+           return column.name == read.name && column.time == TimeAttribute::EventTime;
+         });
+}
+
 StreamPtr DistinctSplit::results(const StreamPtr& totals) const {
   const Expressions given = referencesTo(totals->columns);
   size_t next = whole_.keys.size();
@@ -189,9 +198,7 @@ StreamPtr DistinctSplit::results(const StreamPtr& totals) const {
       const ExpressionPtr filled = fillerIfNull(value, BoundQuirk::SplitResultIsNotNull, session_);
       value = makeTypedCall(*filled->function, filled->arguments, call.type, call.span);
       // The type that Flink casts back to is that of the MIN or MAX as written, time attribute and all.
-      if (call.type.isTimestamp() &&
-          timeAttributeOf(*call.arguments[0], whole_.input->columns) == TimeAttribute::EventTime)
-        value = asEventTime(value);
+      if (call.type.isTimestamp() && isWrittenAsEventTime(*call.arguments[0])) value = asEventTime(value);
     }
     values.push_back(value);
   }

@@ -28,11 +28,13 @@ class DistinctSplit {
   std::vector<ColumnIndexes> addBuckets(const LogicalNode& source);
   void keepEachCallToItsSet(const std::vector<ColumnIndexes>& sets,
                             const std::vector<ColumnIndexes>& setOfCall);
+  bool isWrittenAsEventTime(const Expression& argument) const;
   AggregateCall rebound(AggregateCall call, std::string_view function) const;
 
   PlannedAggregate whole_;
   PlannedAggregate partial_;
   AggregateCalls origins_;
+  Schema written_;
   const Session& session_;
 };
 
