@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
+#include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/expr/coercion.h"
 #include "engine/expr/kernels.h"

@@ -3,6 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/sql/grammar.h"
+#include "engine/sql/keywords.h"
 #include "engine/sql/limits.h"
 
 namespace weir::grammar {

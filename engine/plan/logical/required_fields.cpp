@@ -6,6 +6,7 @@
 
 #include "engine/expr/connectives.h"
 #include "engine/expr/missing_item.h"
+#include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
 

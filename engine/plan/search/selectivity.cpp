@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/expr/value_ranges.h"
+#include "engine/functions/scalar_function.h"
 #include "engine/plan/logical/aggregate.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/column_bounds.h"

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "engine/connectors/descriptions.h"
+#include "engine/functions/aggregates/aggregate_function.h"
 #include "engine/operators/batch/batch.h"
 #include "engine/plan/logical/calc.h"
 #include "engine/plan/logical/join.h"
